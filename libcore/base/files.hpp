@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "libcore/base/text.hpp"
+
+namespace ompitool {
+
+namespace fs = std::filesystem;
+
+/// Reads a text file that the user named. Refuses folders, binary files and files past the limit.
+std::string read_input(const fs::path& path, std::uint64_t limit);
+/// Reads a file that may well be missing; errno tells why not.
+std::optional<std::string> try_read(const fs::path& path, std::uint64_t limit = std::uint64_t{64} << 20U);
+/// Replaces the file in one step, keeping its mode, its owner and any link to it. Creates missing folders.
+void write_atomically(const fs::path& path, std::string_view content);
+/// Throws now what write_atomically would throw later, and leaves nothing behind.
+void require_writable(const fs::path& path);
+/// The names in a folder, in natural order; none if it is missing.
+Strings list_folder(const fs::path& folder);
+bool path_exists(const fs::path& path);
+/// The path with links resolved as far as it exists.
+fs::path resolved(const fs::path& path);
+
+}  // namespace ompitool

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ompitool {
+
+using Strings = std::vector<std::string>;
+using StringMap = std::map<std::string, std::string>;
+
+inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
+std::string_view trim(std::string_view text);
+std::string_view without_prefix(std::string_view text, std::string_view prefix);
+/// Splits at any of the separators and drops empty pieces.
+Strings split(std::string_view text, std::string_view separators = ",");
+/// Keeps empty lines, so that indices are line numbers less one.
+Strings lines_of(std::string_view text);
+std::string join(const Strings& pieces, std::string_view separator = ", ");
+std::string lower(std::string_view text);
+std::string upper(std::string_view text);
+std::string replace_all(std::string text, std::string_view from, std::string_view to);
+bool mentions(std::string_view text, std::string_view part);
+bool glob_matches(const std::string& pattern, const std::string& text);
+/// True if the text is not empty and holds only letters, digits and the extra characters.
+bool is_word(std::string_view text, std::string_view extra = "_");
+/// Orders n2 before n10.
+bool natural_less(const std::string& left, const std::string& right);
+std::optional<std::int64_t> to_integer(std::string_view text, int base = 10);
+/// The candidate that a typo most likely meant, if any is close.
+std::optional<std::string> nearest(std::string_view typed, const Strings& candidates);
+/// "; did you mean X?", or nothing.
+std::string suggestion(std::string_view typed, const Strings& candidates);
+std::string shell_quote(std::string_view text);
+/// Escapes control characters, which would otherwise act on a terminal.
+std::string printable(std::string_view text);
+/// The gist of a program's output, on one line.
+std::string excerpt(std::string_view output, std::size_t limit = 400);
+std::string value_or(const StringMap& map, const std::string& key, std::string_view fallback = "");
+
+template <typename Range, typename Value>
+bool has(const Range& range, const Value& value) {
+  return std::find(std::begin(range), std::end(range), value) != std::end(range);
+}
+
+template <typename Item>
+void add_unique(std::vector<Item>& items, const typename std::vector<Item>::value_type& item) {
+  if (!has(items, item)) items.push_back(item);
+}
+
+template <typename Item>
+void append(std::vector<Item>& items, const std::vector<Item>& more) {
+  items.insert(items.end(), more.begin(), more.end());
+}
+
+template <typename Map>
+Strings keys_of(const Map& map) {
+  Strings keys;
+  keys.reserve(map.size());
+  for (const auto& entry : map) keys.emplace_back(entry.first);
+  return keys;
+}
+
+/// The first item whose member equals the value, or null.
+template <typename Range, typename Member, typename Value>
+auto find_by(Range& range, Member member, const Value& value) -> decltype(&*std::begin(range)) {
+  for (auto& item : range)
+    if (item.*member == value) return &item;
+  return nullptr;
+}
+
+}  // namespace ompitool
