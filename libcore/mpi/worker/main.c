@@ -1,0 +1,127 @@
+#define _GNU_SOURCE
+#include <sched.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include "worker.h"
+
+enum { PROTOCOL = 1, LINE_BYTES = 65536, NAME_BYTES = 64 };
+
+int rank, ranks;
+static char* rest_of_command;
+
+const char* next_word(void) { return strtok_r(NULL, " \n", &rest_of_command); }
+
+long next_number(void) {
+  const char* word = next_word();
+  return word ? strtol(word, NULL, 10) : -1;
+}
+
+void answer(const char* format, ...) {
+  if (rank != 0) return;
+  va_list arguments;
+  va_start(arguments, format);
+  vprintf(format, arguments);
+  va_end(arguments);
+}
+
+void answer_text(const char* text) {
+  answer("\"");
+  for (; *text; ++text)
+    answer(*text < ' ' || *text > '~' || *text == '"' || *text == '\\' ? "\\u%04x" : "%c", *text & 0xff);
+  answer("\"");
+}
+
+void* allocate(size_t bytes) {
+  void* memory = NULL;
+  if (posix_memalign(&memory, 4096, bytes + 1) != 0) {
+    (void)fprintf(stderr, "the worker cannot allocate %zu bytes\n", bytes);
+    MPI_Abort(MPI_COMM_WORLD, 1);
+    abort();
+  }
+  return memset(memory, 1, bytes + 1);
+}
+
+static int ascending(const void* left, const void* right) {
+  return (*(const double*)left > *(const double*)right) - (*(const double*)left < *(const double*)right);
+}
+
+void sort_samples(double* samples, long count) { qsort(samples, (size_t)count, sizeof *samples, ascending); }
+
+static void report_layout(void) {
+  struct Place {
+    char host[NAME_BYTES];
+    long cpus;
+  } mine = {{0}, sysconf(_SC_NPROCESSORS_ONLN)}, *all = allocate(sizeof mine * (size_t)ranks);
+  gethostname(mine.host, NAME_BYTES - 1);
+  /* Point to point, because a gather is one of the collectives whose rules may be on trial. */
+  all[0] = mine;
+  if (rank != 0) MPI_Send(&mine, sizeof mine, MPI_BYTE, 0, 0, MPI_COMM_WORLD);
+  for (int from = 1; rank == 0 && from < ranks; ++from)
+    MPI_Recv(all + from, sizeof mine, MPI_BYTE, from, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  answer("\"protocol\":%d,\"ranks\":[", PROTOCOL);
+  for (int i = 0; i < ranks; ++i) {
+    answer("%s{\"cpus\":%ld,\"host\":", i ? "," : "", all[i].cpus);
+    answer_text(all[i].host);
+    answer("}");
+  }
+  answer("]");
+  free(all);
+}
+
+/* bind FIRST_CPU LAST_CPU */
+static void bind_ends(void) {
+  const long first = next_number(), last = next_number();
+  cpu_set_t cpus;
+  CPU_ZERO(&cpus);
+  CPU_SET((size_t)(rank == 0 ? first : last), &cpus);
+  if (sched_setaffinity(0, sizeof cpus, &cpus) == 0) return;
+  perror("the worker cannot bind to its CPU");
+  MPI_Abort(MPI_COMM_WORLD, 1);
+}
+
+/* Point to point, for the same reason. An empty line means that input has ended. */
+static void share_command(char* line) {
+  if (rank != 0) {
+    MPI_Recv(line, LINE_BYTES, MPI_CHAR, 0, 1, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    return;
+  }
+  if (!fgets(line, LINE_BYTES, stdin)) line[0] = '\0';
+  for (int to = 1; to < ranks; ++to) MPI_Send(line, (int)strlen(line) + 1, MPI_CHAR, to, 1, MPI_COMM_WORLD);
+}
+
+int main(int argc, char** argv) {
+  static const struct {
+    const char* name;
+    void (*run)(void);
+  } commands[] = {{"layout", report_layout},         {"bind", bind_ends},
+                  {"variables", report_variables},   {"p2p", measure_point_to_point},
+                  {"cacheline", measure_cache_line}, {"collective", measure_collective}};
+  static char line[LINE_BYTES], output[4 * LINE_BYTES];
+  /* Whatever happens to the launcher, no rank outlives it or its deadline. */
+  const unsigned deadline = argc > 1 ? (unsigned)strtoul(argv[1], NULL, 10) : 600;
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  alarm(deadline);
+  (void)setvbuf(stdout, output, _IOFBF, sizeof output);
+  MPI_Init(&argc, &argv);
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+  while (1) {
+    share_command(line);
+    alarm(deadline);
+    const char* name = strtok_r(line, " \n", &rest_of_command);
+    if (!name || strcmp(name, "quit") == 0) break;
+    answer("\n@ompitool {");
+    for (size_t i = 0; i < sizeof commands / sizeof *commands; ++i)
+      if (strcmp(name, commands[i].name) == 0) commands[i].run();
+    answer("}\n");
+    (void)fflush(stdout);
+  }
+  MPI_Finalize();
+  return 0;
+}

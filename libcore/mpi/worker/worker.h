@@ -1,0 +1,27 @@
+/* The MPI worker: built with the site's mpicc, driven by ompitool over rank 0's standard input.
+ * Each command is one line of words; each answer is one tagged line of JSON. */
+#ifndef OMPITOOL_WORKER_H
+#define OMPITOOL_WORKER_H
+
+#include <mpi.h>
+#include <stddef.h>
+
+extern int rank, ranks;
+
+/* The next word of the current command, or NULL. */
+const char* next_word(void);
+long next_number(void);
+/* Appends to rank 0's answer. */
+void answer(const char* format, ...) __attribute__((format(printf, 1, 2)));
+void answer_text(const char* text);
+/* Page-aligned and already touched. */
+void* allocate(size_t bytes);
+void sort_samples(double* samples, long count);
+
+void report_variables(void);
+int write_variable(const char* name, int value);
+void measure_point_to_point(void);
+void measure_cache_line(void);
+void measure_collective(void);
+
+#endif
