@@ -540,6 +540,10 @@ parameters:
      default: "0", level: 9, help: "Went in 1.7.4; use oob_tcp_disable_ipv4_family or oob_tcp_disable_ipv6_family."}
   - {name: oob_tcp_listen_mode, versions: [], kind: removed, framework: oob, component: tcp, type: string, level: 9,
      help: "Went in 1.7.4; nothing replaces it."}
+  - {name: btl_openib_ib_mtu, versions: ["4.1"], kind: hidden, framework: btl, component: openib, type: string,
+     level: 9, help: "An old spelling of btl_openib_mtu."}
+  - {name: fbtl_ime_priority, versions: [], kind: removed, framework: fbtl, component: ime, type: int, level: 9,
+     help: "The IME fbtl has a fixed priority and registers no such name; set fs_ime_priority or fbtl = ime."}
   - {name: pml_ob1_use_early_completion, versions: [], kind: removed, framework: pml, component: ob1, type: int,
      default: "1", level: 9, help: "Existed only in late 1.2 releases; nothing replaces it."}
   - {name: btl_openib_want_fork_support, versions: [], kind: removed, framework: btl, component: openib, type: int,

@@ -1,0 +1,872 @@
+# The names, types and defaults of Open MPI 4.1.4, from its ompi_info.
+# Made by tests/tools/write_catalogue.py. Defaults that hold a path are left out.
+parameters:
+  - {name: mca_base_param_files, framework: mca, component: base, type: string, level: 2, synonyms: [mca_param_files], deprecated: [mca_param_files]}
+  - {name: mca_base_override_param_file, framework: mca, component: base, type: string, level: 2}
+  - {name: mca_base_suppress_override_warning, framework: mca, component: base, type: bool, level: 2, default: false}
+  - {name: mca_base_param_file_prefix, framework: mca, component: base, type: string, level: 3}
+  - {name: mca_base_envar_file_prefix, framework: mca, component: base, type: string, level: 3}
+  - {name: mca_base_param_file_path, framework: mca, component: base, type: string, level: 3}
+  - {name: mca_base_param_file_path_force, framework: mca, component: base, type: string, level: 3}
+  - {name: mca_base_env_list, framework: mca, component: base, type: string, level: 3}
+  - {name: mca_base_env_list_delimiter, framework: mca, component: base, type: string, level: 3, default: ";"}
+  - {name: mca_base_env_list_internal, framework: mca, component: base, type: string, level: 3}
+  - {name: mca_base_component_path, framework: mca, component: base, type: string, level: 9, synonyms: [mca_component_path], deprecated: [mca_component_path]}
+  - {name: mca_base_component_show_load_errors, framework: mca, component: base, type: bool, level: 9, synonyms: [mca_component_show_load_errors], deprecated: [mca_component_show_load_errors], default: true}
+  - {name: mca_base_component_track_load_errors, framework: mca, component: base, type: bool, level: 9, default: false}
+  - {name: mca_base_component_disable_dlopen, framework: mca, component: base, type: bool, level: 9, synonyms: [mca_component_disable_dlopen], deprecated: [mca_component_disable_dlopen], default: false}
+  - {name: mca_base_verbose, framework: mca, component: base, type: string, level: 9, synonyms: [mca_verbose], deprecated: [mca_verbose], default: stderr}
+  - {name: opal_signal, framework: opal, component: base, type: string, level: 3, default: "6,7,8,11"}
+  - {name: opal_stacktrace_output, framework: opal, component: base, type: string, level: 3, default: stderr}
+  - {name: opal_set_max_sys_limits, framework: opal, component: base, type: string, level: 3}
+  - {name: opal_built_with_cuda_support, framework: opal, component: base, type: bool, level: 4, synonyms: [mpi_built_with_cuda_support], default: false}
+  - {name: opal_cuda_support, framework: opal, component: base, type: bool, level: 3, synonyms: [mpi_cuda_support], deprecated: [mpi_cuda_support], default: false}
+  - {name: opal_warn_on_missing_libcuda, framework: opal, component: base, type: bool, level: 3, default: true}
+  - {name: opal_abort_delay, framework: opal, component: base, type: int, level: 5, synonyms: [mpi_abort_delay], deprecated: [mpi_abort_delay], default: 0}
+  - {name: opal_abort_print_stack, framework: opal, component: base, type: bool, level: 5, synonyms: [mpi_abort_print_stack], deprecated: [mpi_abort_print_stack], default: false}
+  - {name: opal_net_private_ipv4, framework: opal, component: net, type: string, level: 3, default: "10.0.0.0/8;172.16.0.0/12;192.168.0.0/16;169.254.0.0/16"}
+  - {name: allocator, framework: allocator, component: base, type: string, level: 2}
+  - {name: allocator_base_verbose, framework: allocator, component: base, type: int, level: 8, default: error, values: &e0 {none: "-1", error: 0, component: 10, warn: 20, info: 40, trace: 60, debug: 80, max: 100}}
+  - {name: allocator_bucket_num_buckets, framework: allocator, component: bucket, type: int, level: 9, default: 30}
+  - {name: backtrace, framework: backtrace, component: base, type: string, level: 2}
+  - {name: backtrace_base_verbose, framework: backtrace, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: btl, framework: btl, component: base, type: string, level: 2}
+  - {name: btl_base_verbose, framework: btl, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: btl_base_thread_multiple_override, framework: btl, component: base, type: bool, level: 9, default: false}
+  - {name: btl_base_include, framework: btl, component: base, type: string, level: 9}
+  - {name: btl_base_exclude, framework: btl, component: base, type: string, level: 9}
+  - {name: btl_base_warn_component_unused, framework: btl, component: base, type: int, level: 9, default: 1}
+  - {name: btl_ofi_mode, framework: btl, component: ofi, type: int, level: 5, default: 0}
+  - {name: btl_ofi_num_cq_read, framework: btl, component: ofi, type: int, level: 5, default: 64}
+  - {name: btl_ofi_progress_mode, framework: btl, component: ofi, type: string, level: 5, default: unspec}
+  - {name: btl_ofi_num_contexts_per_module, framework: btl, component: ofi, type: int, level: 5, default: 1}
+  - {name: btl_ofi_disable_sep, framework: btl, component: ofi, type: bool, level: 5, default: false}
+  - {name: btl_ofi_progress_threshold, framework: btl, component: ofi, type: int, level: 5, default: 64}
+  - {name: btl_ofi_rd_num, framework: btl, component: ofi, type: int, level: 5, default: 10}
+  - {name: btl_ofi_exclusivity, framework: btl, component: ofi, type: unsigned_int, level: 7, default: 65486}
+  - {name: btl_ofi_flags, framework: btl, component: ofi, type: unsigned_int, level: 5, values: &e1 {send: 1, put: 2, get: 4, inplace: 8, signaled: 16384, atomics: 32768, fetching-atomics: 65536, static: 131072, cuda-put: 1024, cuda-get: 2048, cuda-async-send: 4096, cuda-async-recv: 8192, failover: 512, need-ack: 16, need-csum: 32, hetero-rdma: 256, rdma-flush: 524288}}
+  - {name: btl_ofi_atomic_flags, framework: btl, component: ofi, type: unsigned_int, level: 5, values: &e2 {add: 1, and: 512, or: 1024, xor: 2048, land: 4096, lor: 8192, lxor: 16384, swap: 65536, min: 1048576, max: 2097152, compare-and-swap: 268435456, global: 536870912}}
+  - {name: btl_ofi_rndv_eager_limit, framework: btl, component: ofi, type: size_t, level: 4, default: 0}
+  - {name: btl_ofi_eager_limit, framework: btl, component: ofi, type: size_t, level: 4, default: 0}
+  - {name: btl_ofi_max_send_size, framework: btl, component: ofi, type: size_t, level: 4, default: 0}
+  - {name: btl_openib_verbose, framework: btl, component: openib, type: bool, level: 9, default: false}
+  - {name: btl_openib_warn_no_device_params_found, framework: btl, component: openib, type: bool, level: 9, synonyms: [btl_openib_warn_no_hca_params_found], default: true}
+  - {name: btl_openib_warn_default_gid_prefix, framework: btl, component: openib, type: bool, level: 9, default: true}
+  - {name: btl_openib_warn_nonexistent_if, framework: btl, component: openib, type: bool, level: 9, default: true}
+  - {name: btl_openib_abort_not_enough_reg_mem, framework: btl, component: openib, type: bool, level: 9, default: false}
+  - {name: btl_openib_poll_cq_batch, framework: btl, component: openib, type: unsigned_int, level: 9, default: 256}
+  - {name: btl_openib_device_param_files, framework: btl, component: openib, type: string, level: 9, synonyms: [btl_openib_hca_param_files]}
+  - {name: btl_openib_device_type, framework: btl, component: openib, type: int, level: 9, default: all, values: &e3 {infiniband: 0, ib: 0, iwarp: 1, iw: 1, all: 2}}
+  - {name: btl_openib_allow_ib, framework: btl, component: openib, type: bool, level: 5, default: false}
+  - {name: btl_openib_max_btls, framework: btl, component: openib, type: int, level: 9, default: "-1"}
+  - {name: btl_openib_free_list_num, framework: btl, component: openib, type: int, level: 9, default: 8}
+  - {name: btl_openib_free_list_max, framework: btl, component: openib, type: int, level: 9, default: "-1"}
+  - {name: btl_openib_free_list_inc, framework: btl, component: openib, type: int, level: 9, default: 32}
+  - {name: btl_openib_mpool_hints, framework: btl, component: openib, type: string, level: 9}
+  - {name: btl_openib_rcache, framework: btl, component: openib, type: string, level: 9, default: grdma}
+  - {name: btl_openib_reg_mru_len, framework: btl, component: openib, type: int, level: 9, default: 16}
+  - {name: btl_openib_cq_size, framework: btl, component: openib, type: int, level: 9, synonyms: [btl_openib_ib_cq_size], default: 8192}
+  - {name: btl_openib_max_inline_data, framework: btl, component: openib, type: int, level: 9, synonyms: [btl_openib_ib_max_inline_data], default: "-1"}
+  - {name: btl_openib_pkey, framework: btl, component: openib, type: unsigned_int, level: 9, synonyms: [btl_openib_ib_pkey_val], default: 0}
+  - {name: btl_openib_psn, framework: btl, component: openib, type: unsigned_int, level: 9, synonyms: [btl_openib_ib_psn], default: 0}
+  - {name: btl_openib_ib_qp_ous_rd_atom, framework: btl, component: openib, type: unsigned_int, level: 9, default: 4}
+  - {name: btl_openib_ib_min_rnr_timer, framework: btl, component: openib, type: unsigned_int, level: 9, default: 25}
+  - {name: btl_openib_ib_timeout, framework: btl, component: openib, type: unsigned_int, level: 9, default: 20}
+  - {name: btl_openib_ib_retry_count, framework: btl, component: openib, type: unsigned_int, level: 9, default: 7}
+  - {name: btl_openib_ib_rnr_retry, framework: btl, component: openib, type: unsigned_int, level: 9, default: 7}
+  - {name: btl_openib_ib_max_rdma_dst_ops, framework: btl, component: openib, type: unsigned_int, level: 9, default: 4}
+  - {name: btl_openib_ib_service_level, framework: btl, component: openib, type: unsigned_int, level: 9, default: 0}
+  - {name: btl_openib_use_eager_rdma, framework: btl, component: openib, type: int, level: 9, default: "-1"}
+  - {name: btl_openib_eager_rdma_threshold, framework: btl, component: openib, type: int, level: 9, default: 16}
+  - {name: btl_openib_max_eager_rdma, framework: btl, component: openib, type: int, level: 9, default: 16}
+  - {name: btl_openib_eager_rdma_num, framework: btl, component: openib, type: int, level: 9, default: 17}
+  - {name: btl_openib_btls_per_lid, framework: btl, component: openib, type: unsigned_int, level: 9, default: 1}
+  - {name: btl_openib_max_lmc, framework: btl, component: openib, type: unsigned_int, level: 9, default: 1}
+  - {name: btl_openib_enable_apm_over_lmc, framework: btl, component: openib, type: int, level: 9, default: 0}
+  - {name: btl_openib_enable_apm_over_ports, framework: btl, component: openib, type: int, level: 9, default: 0}
+  - {name: btl_openib_use_async_event_thread, framework: btl, component: openib, type: bool, level: 9, default: true}
+  - {name: btl_openib_enable_srq_resize, framework: btl, component: openib, type: bool, level: 9, default: true}
+  - {name: btl_openib_rroce_enable, framework: btl, component: openib, type: bool, level: 9, default: false}
+  - {name: btl_openib_buffer_alignment, framework: btl, component: openib, type: unsigned_int, level: 9, default: 64}
+  - {name: btl_openib_use_message_coalescing, framework: btl, component: openib, type: bool, level: 9, default: false}
+  - {name: btl_openib_cq_poll_ratio, framework: btl, component: openib, type: unsigned_int, level: 9, default: 100}
+  - {name: btl_openib_eager_rdma_poll_ratio, framework: btl, component: openib, type: unsigned_int, level: 9, default: 100}
+  - {name: btl_openib_hp_cq_poll_per_progress, framework: btl, component: openib, type: unsigned_int, level: 9, default: 10}
+  - {name: btl_openib_max_hw_msg_size, framework: btl, component: openib, type: unsigned_int, level: 9, default: 0}
+  - {name: btl_openib_allow_max_memory_registration, framework: btl, component: openib, type: bool, level: 9, default: true}
+  - {name: btl_openib_memory_registration_verbose, framework: btl, component: openib, type: int, level: 9, default: 0}
+  - {name: btl_openib_ignore_locality, framework: btl, component: openib, type: int, level: 9, default: 0}
+  - {name: btl_openib_have_fork_support, framework: btl, component: openib, type: bool, level: 9, default: true}
+  - {name: btl_openib_exclusivity, framework: btl, component: openib, type: unsigned_int, level: 7, default: 1024}
+  - {name: btl_openib_flags, framework: btl, component: openib, type: unsigned_int, level: 5, default: "send,put,get,fetching-atomics,need-ack,need-csum,hetero-rdma", values: *e1}
+  - {name: btl_openib_atomic_flags, framework: btl, component: openib, type: unsigned_int, level: 5, default: "add,compare-and-swap", values: *e2}
+  - {name: btl_openib_rndv_eager_limit, framework: btl, component: openib, type: size_t, level: 4, default: 12288}
+  - {name: btl_openib_eager_limit, framework: btl, component: openib, type: size_t, level: 4, default: 12288}
+  - {name: btl_openib_get_limit, framework: btl, component: openib, type: size_t, level: 4, default: 18446744073709551615}
+  - {name: btl_openib_get_alignment, framework: btl, component: openib, type: size_t, level: 6, default: 0}
+  - {name: btl_openib_put_limit, framework: btl, component: openib, type: size_t, level: 4, default: 18446744073709551615}
+  - {name: btl_openib_put_alignment, framework: btl, component: openib, type: size_t, level: 6, default: 0}
+  - {name: btl_openib_max_send_size, framework: btl, component: openib, type: size_t, level: 4, default: 65536}
+  - {name: btl_openib_rdma_pipeline_send_length, framework: btl, component: openib, type: size_t, level: 4, default: 1048576}
+  - {name: btl_openib_rdma_pipeline_frag_size, framework: btl, component: openib, type: size_t, level: 4, default: 1048576}
+  - {name: btl_openib_min_rdma_pipeline_size, framework: btl, component: openib, type: size_t, level: 4, default: 1060864}
+  - {name: btl_openib_latency, framework: btl, component: openib, type: unsigned_int, level: 5, default: 4}
+  - {name: btl_openib_bandwidth, framework: btl, component: openib, type: unsigned_int, level: 5, default: 0}
+  - {name: btl_openib_receive_queues, framework: btl, component: openib, type: string, level: 9, default: "S,128,256,192,128:S,2048,1024,1008,64:S,12288,1024,1008,64:S,65536,1024,1008,64"}
+  - {name: btl_openib_if_include, framework: btl, component: openib, type: string, level: 9}
+  - {name: btl_openib_if_exclude, framework: btl, component: openib, type: string, level: 9}
+  - {name: btl_openib_ipaddr_include, framework: btl, component: openib, type: string, level: 9}
+  - {name: btl_openib_ipaddr_exclude, framework: btl, component: openib, type: string, level: 9}
+  - {name: btl_openib_gid_index, framework: btl, component: openib, type: int, level: 9, default: 0}
+  - {name: btl_openib_allow_different_subnets, framework: btl, component: openib, type: bool, level: 9, default: false}
+  - {name: btl_openib_cpc_include, framework: btl, component: openib, type: string, level: 9}
+  - {name: btl_openib_cpc_exclude, framework: btl, component: openib, type: string, level: 9}
+  - {name: btl_openib_connect_udcm_priority, framework: btl, component: openib, type: int, level: 9, default: 63}
+  - {name: btl_openib_connect_udcm_recv_count, framework: btl, component: openib, type: int, level: 9, default: 512}
+  - {name: btl_openib_connect_udcm_timeout, framework: btl, component: openib, type: int, level: 9, default: 500000}
+  - {name: btl_openib_connect_udcm_max_retry, framework: btl, component: openib, type: int, level: 9, default: 25}
+  - {name: btl_tcp_links, framework: btl, component: tcp, type: unsigned_int, level: 4, default: 1}
+  - {name: btl_tcp_if_include, framework: btl, component: tcp, type: string, level: 1}
+  - {name: btl_tcp_if_exclude, framework: btl, component: tcp, type: string, level: 1, default: "127.0.0.1/8,sppp"}
+  - {name: btl_tcp_free_list_num, framework: btl, component: tcp, type: int, level: 5, default: 8}
+  - {name: btl_tcp_free_list_max, framework: btl, component: tcp, type: int, level: 5, default: "-1"}
+  - {name: btl_tcp_free_list_inc, framework: btl, component: tcp, type: int, level: 5, default: 32}
+  - {name: btl_tcp_sndbuf, framework: btl, component: tcp, type: int, level: 4, default: 0}
+  - {name: btl_tcp_rcvbuf, framework: btl, component: tcp, type: int, level: 4, default: 0}
+  - {name: btl_tcp_endpoint_cache, framework: btl, component: tcp, type: int, level: 4, default: 30720}
+  - {name: btl_tcp_use_nagle, framework: btl, component: tcp, type: int, level: 4, default: 0}
+  - {name: btl_tcp_port_min_v4, framework: btl, component: tcp, type: int, level: 2, default: 1024}
+  - {name: btl_tcp_port_range_v4, framework: btl, component: tcp, type: int, level: 2, default: 64511}
+  - {name: btl_tcp_port_min_v6, framework: btl, component: tcp, type: int, level: 2, default: 1024}
+  - {name: btl_tcp_port_range_v6, framework: btl, component: tcp, type: int, level: 2, default: 64511}
+  - {name: btl_tcp_progress_thread, framework: btl, component: tcp, type: int, level: 1, default: 0}
+  - {name: btl_tcp_warn_all_unfound_interfaces, framework: btl, component: tcp, type: bool, level: 2, default: false}
+  - {name: btl_tcp_exclusivity, framework: btl, component: tcp, type: unsigned_int, level: 7, default: 100}
+  - {name: btl_tcp_flags, framework: btl, component: tcp, type: unsigned_int, level: 5, default: "send,put,inplace,need-ack,need-csum,hetero-rdma", values: *e1}
+  - {name: btl_tcp_atomic_flags, framework: btl, component: tcp, type: unsigned_int, level: 5, values: *e2}
+  - {name: btl_tcp_rndv_eager_limit, framework: btl, component: tcp, type: size_t, level: 4, default: 65536}
+  - {name: btl_tcp_eager_limit, framework: btl, component: tcp, type: size_t, level: 4, default: 65536}
+  - {name: btl_tcp_put_limit, framework: btl, component: tcp, type: size_t, level: 4, default: 18446744073709551615}
+  - {name: btl_tcp_put_alignment, framework: btl, component: tcp, type: size_t, level: 6, default: 0}
+  - {name: btl_tcp_max_send_size, framework: btl, component: tcp, type: size_t, level: 4, default: 131072}
+  - {name: btl_tcp_rdma_pipeline_send_length, framework: btl, component: tcp, type: size_t, level: 4, default: 131072}
+  - {name: btl_tcp_rdma_pipeline_frag_size, framework: btl, component: tcp, type: size_t, level: 4, default: 2147482624}
+  - {name: btl_tcp_min_rdma_pipeline_size, framework: btl, component: tcp, type: size_t, level: 4, default: 196608}
+  - {name: btl_tcp_latency, framework: btl, component: tcp, type: unsigned_int, level: 5, default: 0}
+  - {name: btl_tcp_bandwidth, framework: btl, component: tcp, type: unsigned_int, level: 5, default: 0}
+  - {name: btl_tcp_disable_family, framework: btl, component: tcp, type: int, level: 2, default: 0}
+  - {name: btl_vader_free_list_num, framework: btl, component: vader, type: int, level: 9, default: 8}
+  - {name: btl_vader_free_list_max, framework: btl, component: vader, type: int, level: 9, default: 512}
+  - {name: btl_vader_free_list_inc, framework: btl, component: vader, type: int, level: 9, default: 64}
+  - {name: btl_vader_memcpy_limit, framework: btl, component: vader, type: int, level: 5, default: 524288}
+  - {name: btl_vader_segment_size, framework: btl, component: vader, type: int, level: 5, default: 4194304}
+  - {name: btl_vader_max_inline_send, framework: btl, component: vader, type: unsigned_int, level: 5, default: 256}
+  - {name: btl_vader_fbox_threshold, framework: btl, component: vader, type: unsigned_int, level: 5, default: 16}
+  - {name: btl_vader_fbox_max, framework: btl, component: vader, type: unsigned_int, level: 5, default: 32}
+  - {name: btl_vader_fbox_size, framework: btl, component: vader, type: unsigned_int, level: 5, default: 4096}
+  - {name: btl_vader_single_copy_mechanism, framework: btl, component: vader, type: int, level: 3, default: cma, values: &e4 {cma: 1, emulated: 4, none: 3}}
+  - {name: btl_vader_backing_directory, framework: btl, component: vader, type: string, level: 3}
+  - {name: btl_vader_exclusivity, framework: btl, component: vader, type: unsigned_int, level: 7, default: 65536}
+  - {name: btl_vader_flags, framework: btl, component: vader, type: unsigned_int, level: 5, default: "send,put,get,inplace,atomics,fetching-atomics", values: *e1}
+  - {name: btl_vader_rndv_eager_limit, framework: btl, component: vader, type: size_t, level: 4, default: 32768}
+  - {name: btl_vader_eager_limit, framework: btl, component: vader, type: size_t, level: 4, default: 4096}
+  - {name: btl_vader_get_limit, framework: btl, component: vader, type: size_t, level: 4, default: 18446744073709551615}
+  - {name: btl_vader_get_alignment, framework: btl, component: vader, type: size_t, level: 6, default: 0}
+  - {name: btl_vader_put_limit, framework: btl, component: vader, type: size_t, level: 4, default: 18446744073709551615}
+  - {name: btl_vader_put_alignment, framework: btl, component: vader, type: size_t, level: 6, default: 0}
+  - {name: btl_vader_max_send_size, framework: btl, component: vader, type: size_t, level: 4, default: 32768}
+  - {name: btl_vader_rdma_pipeline_send_length, framework: btl, component: vader, type: size_t, level: 4, default: 4096}
+  - {name: btl_vader_rdma_pipeline_frag_size, framework: btl, component: vader, type: size_t, level: 4, default: 4096}
+  - {name: btl_vader_min_rdma_pipeline_size, framework: btl, component: vader, type: size_t, level: 4, default: 2147483647}
+  - {name: btl_vader_latency, framework: btl, component: vader, type: unsigned_int, level: 5, default: 1}
+  - {name: btl_vader_bandwidth, framework: btl, component: vader, type: unsigned_int, level: 5, default: 40000}
+  - {name: btl_self_free_list_num, framework: btl, component: self, type: int, level: 9, default: 0}
+  - {name: btl_self_free_list_max, framework: btl, component: self, type: int, level: 9, default: 64}
+  - {name: btl_self_free_list_inc, framework: btl, component: self, type: int, level: 9, default: 8}
+  - {name: btl_self_exclusivity, framework: btl, component: self, type: unsigned_int, level: 7, default: 65536}
+  - {name: btl_self_flags, framework: btl, component: self, type: unsigned_int, level: 5, default: "send,put,get,inplace", values: *e1}
+  - {name: btl_self_atomic_flags, framework: btl, component: self, type: unsigned_int, level: 5, values: *e2}
+  - {name: btl_self_rndv_eager_limit, framework: btl, component: self, type: size_t, level: 4, default: 131072}
+  - {name: btl_self_eager_limit, framework: btl, component: self, type: size_t, level: 4, default: 1024}
+  - {name: btl_self_get_limit, framework: btl, component: self, type: size_t, level: 4, default: 18446744073709551615}
+  - {name: btl_self_get_alignment, framework: btl, component: self, type: size_t, level: 6, default: 0}
+  - {name: btl_self_put_limit, framework: btl, component: self, type: size_t, level: 4, default: 18446744073709551615}
+  - {name: btl_self_put_alignment, framework: btl, component: self, type: size_t, level: 6, default: 0}
+  - {name: btl_self_max_send_size, framework: btl, component: self, type: size_t, level: 4, default: 16384}
+  - {name: btl_self_rdma_pipeline_send_length, framework: btl, component: self, type: size_t, level: 4, default: 2147483647}
+  - {name: btl_self_rdma_pipeline_frag_size, framework: btl, component: self, type: size_t, level: 4, default: 2147483647}
+  - {name: btl_self_min_rdma_pipeline_size, framework: btl, component: self, type: size_t, level: 4, default: 2147484671}
+  - {name: btl_self_latency, framework: btl, component: self, type: unsigned_int, level: 5, default: 0}
+  - {name: btl_self_bandwidth, framework: btl, component: self, type: unsigned_int, level: 5, default: 100}
+  - {name: compress, framework: compress, component: base, type: string, level: 2}
+  - {name: compress_base_verbose, framework: compress, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: compress_bzip_priority, framework: compress, component: bzip, type: int, level: 9, default: 10}
+  - {name: compress_bzip_verbose, framework: compress, component: bzip, type: int, level: 9, default: 0}
+  - {name: compress_gzip_priority, framework: compress, component: gzip, type: int, level: 9, default: 15}
+  - {name: compress_gzip_verbose, framework: compress, component: gzip, type: int, level: 9, default: 0}
+  - {name: crs, framework: crs, component: base, type: string, level: 2}
+  - {name: crs_base_verbose, framework: crs, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: crs_base_do_not_select, framework: crs, component: base, type: bool, level: 9, default: false}
+  - {name: crs_none_priority, framework: crs, component: none, type: int, level: 3, default: 1}
+  - {name: crs_none_select_warning, framework: crs, component: none, type: bool, level: 9, default: false}
+  - {name: dl, framework: dl, component: base, type: string, level: 2}
+  - {name: dl_base_verbose, framework: dl, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: dl_dlopen_filename_suffixes, framework: dl, component: dlopen, type: string, level: 5, default: ".so,.dylib,.dll,.sl"}
+  - {name: event, framework: event, component: base, type: string, level: 2}
+  - {name: event_base_verbose, framework: event, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: event_external_event_include, framework: event, component: external, type: string, level: 3, synonyms: [opal_event_include], default: poll}
+  - {name: hwloc, framework: hwloc, component: base, type: string, level: 2}
+  - {name: hwloc_base_verbose, framework: hwloc, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: hwloc_base_mem_alloc_policy, framework: hwloc, component: base, type: int, level: 9, default: none, values: &e5 {none: 0, local_only: 1}}
+  - {name: hwloc_base_mem_bind_failure_action, framework: hwloc, component: base, type: int, level: 9, default: warn, values: &e6 {silent: 0, warn: 1, error: 2}}
+  - {name: hwloc_base_binding_policy, framework: hwloc, component: base, type: string, level: 9}
+  - {name: hwloc_base_bind_to_core, framework: hwloc, component: base, type: bool, level: 9, default: false}
+  - {name: hwloc_base_bind_to_socket, framework: hwloc, component: base, type: bool, level: 9, default: false}
+  - {name: hwloc_base_report_bindings, framework: hwloc, component: base, type: bool, level: 9, default: false}
+  - {name: hwloc_base_cpu_list, framework: hwloc, component: base, type: string, level: 9, synonyms: [hwloc_base_slot_list, hwloc_base_cpu_set], deprecated: [hwloc_base_slot_list, hwloc_base_cpu_set]}
+  - {name: hwloc_base_use_hwthreads_as_cpus, framework: hwloc, component: base, type: bool, level: 9, default: false}
+  - {name: hwloc_base_topo_file, framework: hwloc, component: base, type: string, level: 9}
+  - {name: if, framework: if, component: base, type: string, level: 2}
+  - {name: if_base_verbose, framework: if, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: if_base_do_not_resolve, framework: if, component: base, type: bool, level: 9, default: false}
+  - {name: if_base_retain_loopback, framework: if, component: base, type: bool, level: 9, default: false}
+  - {name: memchecker, framework: memchecker, component: base, type: string, level: 2}
+  - {name: memchecker_base_verbose, framework: memchecker, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: memcpy, framework: memcpy, component: base, type: string, level: 2}
+  - {name: memcpy_base_verbose, framework: memcpy, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: memory, framework: memory, component: base, type: string, level: 2}
+  - {name: memory_base_verbose, framework: memory, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: memory_patcher_priority, framework: memory, component: patcher, type: int, level: 5, default: 80}
+  - {name: mpool, framework: mpool, component: base, type: string, level: 2}
+  - {name: mpool_base_verbose, framework: mpool, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: mpool_base_default_hints, framework: mpool, component: base, type: string, level: 9}
+  - {name: mpool_base_default_priority, framework: mpool, component: base, type: int, level: 9, default: 50}
+  - {name: mpool_hugepage_priority, framework: mpool, component: hugepage, type: int, level: 9, default: 50}
+  - {name: mpool_hugepage_page_size, framework: mpool, component: hugepage, type: int, level: 9, default: 2097152}
+  - {name: patcher, framework: patcher, component: base, type: string, level: 2}
+  - {name: patcher_base_verbose, framework: patcher, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: patcher_overwrite_priority, framework: patcher, component: overwrite, type: int, level: 5, default: 37}
+  - {name: pmix, framework: pmix, component: base, type: string, level: 2}
+  - {name: pmix_base_verbose, framework: pmix, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: pmix_base_async_modex, framework: pmix, component: base, type: bool, level: 9, default: false}
+  - {name: pmix_base_collect_data, framework: pmix, component: base, type: bool, level: 9, default: true}
+  - {name: pmix_base_exchange_timeout, framework: pmix, component: base, type: int, level: 3, default: "-1"}
+  - {name: pmix_ext3x_silence_warning, framework: pmix, component: ext3x, type: bool, level: 4, default: false}
+  - {name: pmix_flux_priority, framework: pmix, component: flux, type: int, level: 9, default: 20}
+  - {name: pstat, framework: pstat, component: base, type: string, level: 2}
+  - {name: pstat_base_verbose, framework: pstat, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: rcache, framework: rcache, component: base, type: string, level: 2}
+  - {name: rcache_base_verbose, framework: rcache, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: rcache_grdma_print_stats, framework: rcache, component: grdma, type: bool, level: 9, default: false}
+  - {name: reachable, framework: reachable, component: base, type: string, level: 2}
+  - {name: reachable_base_verbose, framework: reachable, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: shmem, framework: shmem, component: base, type: string, level: 2}
+  - {name: shmem_base_verbose, framework: shmem, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: shmem_base_RUNTIME_QUERY_hint, framework: shmem, component: base, type: string, level: 9}
+  - {name: shmem_mmap_priority, framework: shmem, component: mmap, type: int, level: 3, default: 50}
+  - {name: shmem_mmap_enable_nfs_warning, framework: shmem, component: mmap, type: bool, level: 9, default: true}
+  - {name: shmem_mmap_relocate_backing_file, framework: shmem, component: mmap, type: int, level: 9, default: 0}
+  - {name: shmem_mmap_backing_file_base_dir, framework: shmem, component: mmap, type: string, level: 9}
+  - {name: shmem_sysv_priority, framework: shmem, component: sysv, type: int, level: 3, default: 30}
+  - {name: shmem_posix_priority, framework: shmem, component: posix, type: int, level: 3, default: 40}
+  - {name: timer, framework: timer, component: base, type: string, level: 2}
+  - {name: timer_base_verbose, framework: timer, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: timer_require_monotonic, framework: timer, component: require, type: bool, level: 5, default: true}
+  - {name: orte_tmpdir_base, framework: orte, component: base, type: string, level: 9}
+  - {name: orte_local_tmpdir_base, framework: orte, component: base, type: string, level: 9}
+  - {name: orte_remote_tmpdir_base, framework: orte, component: base, type: string, level: 9}
+  - {name: orte_top_session_dir, framework: orte, component: base, type: string, level: 9}
+  - {name: orte_jobfam_session_dir, framework: orte, component: base, type: string, level: 9}
+  - {name: orte_no_session_dirs, framework: orte, component: base, type: string, level: 9}
+  - {name: orte_create_session_dirs, framework: orte, component: base, type: bool, level: 9, default: true}
+  - {name: orte_execute_quiet, framework: orte, component: base, type: bool, level: 9, default: false}
+  - {name: orte_report_silent_errors, framework: orte, component: base, type: bool, level: 9, default: false}
+  - {name: orte_debug, framework: orte, component: base, type: bool, level: 9, default: false}
+  - {name: orte_debug_verbose, framework: orte, component: base, type: int, level: 9, default: "-1"}
+  - {name: orte_debug_daemons_file, framework: orte, component: base, type: bool, level: 9, default: false}
+  - {name: orte_debug_daemons, framework: orte, component: base, type: bool, level: 9, default: false}
+  - {name: orte_progress_thread_debug, framework: orte, component: base, type: int, level: 9, default: "-1"}
+  - {name: orte_leave_session_attached, framework: orte, component: base, type: bool, level: 9, default: false}
+  - {name: orte_in_parallel_debugger, framework: orte, component: base, type: bool, level: 9, default: false}
+  - {name: orte_output_debugger_proctable, framework: orte, component: base, type: bool, level: 9, default: false}
+  - {name: orte_debugger_test_daemon, framework: orte, component: base, type: string, level: 9}
+  - {name: orte_debugger_test_attach, framework: orte, component: base, type: bool, level: 9, default: false}
+  - {name: orte_debugger_check_rate, framework: orte, component: base, type: int, level: 9, default: 0}
+  - {name: orte_do_not_launch, framework: orte, component: base, type: bool, level: 9, default: false}
+  - {name: orte_daemon_spin, framework: orte, component: base, type: bool, level: 9, default: false}
+  - {name: orte_daemon_fail, framework: orte, component: base, type: int, level: 9, default: "-1"}
+  - {name: orte_daemon_fail_delay, framework: orte, component: base, type: int, level: 9, default: 0}
+  - {name: orte_startup_timeout, framework: orte, component: base, type: int, level: 9, default: 0}
+  - {name: orte_base_user_debugger, framework: orte, component: base, type: string, level: 9, default: "totalview @mpirun@ -a @mpirun_args@ : ddt -n @np@ -start @executable@ @executable_argv@ @single_app@ : fxp @mpirun@ -a @mpirun_args@"}
+  - {name: orte_default_hostfile, framework: orte, component: base, type: string, level: 9}
+  - {name: orte_default_dash_host, framework: orte, component: base, type: string, level: 9}
+  - {name: orte_node_regex, framework: orte, component: base, type: string, level: 9}
+  - {name: orte_keep_fqdn_hostnames, framework: orte, component: base, type: bool, level: 9, default: false}
+  - {name: orte_retain_aliases, framework: orte, component: base, type: bool, level: 9, default: false}
+  - {name: orte_hostname_cutoff, framework: orte, component: base, type: int, level: 3, default: 1000}
+  - {name: orte_hostname_alias_index, framework: orte, component: base, type: int, level: 9, default: 1}
+  - {name: orte_xml_output, framework: orte, component: base, type: bool, level: 9, default: false}
+  - {name: orte_tag_output, framework: orte, component: base, type: bool, level: 9, default: false}
+  - {name: orte_xml_file, framework: orte, component: base, type: string, level: 9}
+  - {name: orte_timestamp_output, framework: orte, component: base, type: bool, level: 9, default: false}
+  - {name: orte_show_resolved_nodenames, framework: orte, component: base, type: bool, level: 9, default: false}
+  - {name: orte_launch_agent, framework: orte, component: base, type: string, level: 9, default: orted}
+  - {name: orte_fork_agent, framework: orte, component: base, type: string, level: 9}
+  - {name: orte_allocation_required, framework: orte, component: base, type: bool, level: 9, default: false}
+  - {name: orte_map_stddiag_to_stderr, framework: orte, component: base, type: bool, level: 9, default: false}
+  - {name: orte_map_stddiag_to_stdout, framework: orte, component: base, type: bool, level: 9, default: false}
+  - {name: orte_xterm, framework: orte, component: base, type: string, level: 9}
+  - {name: orte_report_launch_progress, framework: orte, component: base, type: bool, level: 9, default: false}
+  - {name: orte_cpu_type, framework: orte, component: base, type: string, level: 9}
+  - {name: orte_cpu_model, framework: orte, component: base, type: string, level: 9}
+  - {name: orte_report_events, framework: orte, component: base, type: string, level: 9}
+  - {name: orte_do_not_barrier, framework: orte, component: base, type: bool, level: 9, default: false}
+  - {name: orte_enable_recovery, framework: orte, component: base, type: bool, level: 9, default: false}
+  - {name: orte_max_restarts, framework: orte, component: base, type: int, level: 9, default: 0}
+  - {name: orte_abort_on_non_zero_status, framework: orte, component: base, type: bool, level: 9, default: true}
+  - {name: orte_allowed_exit_without_sync, framework: orte, component: base, type: bool, level: 9, default: false}
+  - {name: orte_report_child_jobs_separately, framework: orte, component: base, type: bool, level: 9, default: false}
+  - {name: orte_stat_history_size, framework: orte, component: base, type: int, level: 9, default: 1}
+  - {name: orte_no_vm, framework: orte, component: base, type: bool, level: 9, synonyms: [state_novm_select], deprecated: [state_novm_select], default: false}
+  - {name: orte_max_vm_size, framework: orte, component: base, type: int, level: 9, default: "-1"}
+  - {name: orte_set_default_slots, framework: orte, component: base, type: string, level: 9, default: cores}
+  - {name: orte_display_alloc, framework: orte, component: base, type: bool, level: 9, synonyms: [ras_base_display_alloc], deprecated: [ras_base_display_alloc], default: false}
+  - {name: orte_display_devel_alloc, framework: orte, component: base, type: bool, level: 9, synonyms: [ras_base_display_devel_alloc], deprecated: [ras_base_display_devel_alloc], default: false}
+  - {name: orte_soft_locations, framework: orte, component: base, type: bool, level: 9, default: false}
+  - {name: orte_daemon_cores, framework: orte, component: base, type: string, level: 5}
+  - {name: orte_timeout_for_stack_trace, framework: orte, component: base, type: int, level: 9, default: 30}
+  - {name: orte_fwd_mpirun_port, framework: orte, component: base, type: bool, level: 9, default: false}
+  - {name: orte_enable_instant_on_support, framework: orte, component: base, type: bool, level: 9, default: false}
+  - {name: orte_base_help_aggregate, framework: orte, component: base, type: bool, level: 9, default: true}
+  - {name: orte_coll_transports, framework: orte, component: coll, type: string, level: 9, default: "fabric,ethernet"}
+  - {name: orte_mgmt_transports, framework: orte, component: mgmt, type: string, level: 9, default: oob}
+  - {name: errmgr, framework: errmgr, component: base, type: string, level: 2}
+  - {name: errmgr_base_verbose, framework: errmgr, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: errmgr_default_tool_priority, framework: errmgr, component: default_tool, type: int, level: 9, default: 1000}
+  - {name: errmgr_default_orted_priority, framework: errmgr, component: default_orted, type: int, level: 9, default: 1000}
+  - {name: errmgr_default_hnp_priority, framework: errmgr, component: default_hnp, type: int, level: 9, default: 1000}
+  - {name: errmgr_default_app_priority, framework: errmgr, component: default_app, type: int, level: 9, default: 1000}
+  - {name: ess, framework: ess, component: base, type: string, level: 2}
+  - {name: ess_base_verbose, framework: ess, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: ess_base_stream_buffering, framework: ess, component: base, type: int, level: 9, default: default, values: &e7 {default: "-1", unbuffered: 0, line_buffered: 1, fully_buffered: 2}}
+  - {name: ess_base_jobid, framework: ess, component: base, type: string, level: 9, synonyms: [orte_ess_jobid]}
+  - {name: ess_base_vpid, framework: ess, component: base, type: string, level: 9, synonyms: [orte_ess_vpid]}
+  - {name: ess_base_num_procs, framework: ess, component: base, type: int, level: 9, synonyms: [orte_ess_num_procs], default: "-1"}
+  - {name: ess_base_forward_signals, framework: ess, component: base, type: string, level: 4, synonyms: [ess_hnp_forward_signals]}
+  - {name: ess_singleton_server, framework: ess, component: singleton, type: string, level: 9, synonyms: [orte_server]}
+  - {name: ess_singleton_isolated, framework: ess, component: singleton, type: bool, level: 9, default: false}
+  - {name: ess_tool_async_progress, framework: ess, component: tool, type: bool, level: 2, default: false}
+  - {name: ess_tool_do_not_connect, framework: ess, component: tool, type: bool, level: 2, default: false}
+  - {name: ess_tool_system_server_first, framework: ess, component: tool, type: bool, level: 2, default: false}
+  - {name: ess_tool_system_server_only, framework: ess, component: tool, type: bool, level: 2, default: false}
+  - {name: ess_tool_wait_to_connect, framework: ess, component: tool, type: int, level: 2, default: 0}
+  - {name: ess_tool_num_retries, framework: ess, component: tool, type: int, level: 2, default: 0}
+  - {name: ess_tool_server_pid, framework: ess, component: tool, type: int, level: 2, default: 0}
+  - {name: filem, framework: filem, component: base, type: string, level: 2}
+  - {name: filem_base_verbose, framework: filem, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: filem_raw_flatten_directory_trees, framework: filem, component: raw, type: bool, level: 9, default: false}
+  - {name: grpcomm, framework: grpcomm, component: base, type: string, level: 2}
+  - {name: grpcomm_base_verbose, framework: grpcomm, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: grpcomm_direct_priority, framework: grpcomm, component: direct, type: int, level: 9, default: 85}
+  - {name: iof, framework: iof, component: base, type: string, level: 2}
+  - {name: iof_base_verbose, framework: iof, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: iof_base_output_limit, framework: iof, component: base, type: size_t, level: 9, default: 2147483647}
+  - {name: iof_base_redirect_app_stderr_to_stdout, framework: iof, component: base, type: bool, level: 9, default: false}
+  - {name: odls, framework: odls, component: base, type: string, level: 2}
+  - {name: odls_base_verbose, framework: odls, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: odls_base_sigkill_timeout, framework: odls, component: base, type: int, level: 9, default: 1}
+  - {name: odls_base_max_threads, framework: odls, component: base, type: int, level: 9, default: 4}
+  - {name: odls_base_num_threads, framework: odls, component: base, type: int, level: 9, default: "-1"}
+  - {name: odls_base_cutoff, framework: odls, component: base, type: int, level: 9, default: 32}
+  - {name: odls_base_signal_direct_children_only, framework: odls, component: base, type: bool, level: 9, default: false}
+  - {name: odls_default_maxfd, framework: odls, component: default, type: int, level: 6, default: 1024}
+  - {name: oob, framework: oob, component: base, type: string, level: 2}
+  - {name: oob_base_verbose, framework: oob, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: oob_tcp_peer_limit, framework: oob, component: tcp, type: int, level: 5, default: "-1"}
+  - {name: oob_tcp_peer_retries, framework: oob, component: tcp, type: int, level: 5, default: 2}
+  - {name: oob_tcp_sndbuf, framework: oob, component: tcp, type: int, level: 4, default: 0}
+  - {name: oob_tcp_rcvbuf, framework: oob, component: tcp, type: int, level: 4, default: 0}
+  - {name: oob_tcp_if_include, framework: oob, component: tcp, type: string, level: 2, synonyms: [oob_tcp_include], deprecated: [oob_tcp_include]}
+  - {name: oob_tcp_if_exclude, framework: oob, component: tcp, type: string, level: 2, synonyms: [oob_tcp_exclude], deprecated: [oob_tcp_exclude]}
+  - {name: oob_tcp_static_ipv4_ports, framework: oob, component: tcp, type: string, level: 2}
+  - {name: oob_tcp_static_ipv6_ports, framework: oob, component: tcp, type: string, level: 2}
+  - {name: oob_tcp_dynamic_ipv4_ports, framework: oob, component: tcp, type: string, level: 4}
+  - {name: oob_tcp_dynamic_ipv6_ports, framework: oob, component: tcp, type: string, level: 4}
+  - {name: oob_tcp_disable_ipv4_family, framework: oob, component: tcp, type: bool, level: 4, default: false}
+  - {name: oob_tcp_disable_ipv6_family, framework: oob, component: tcp, type: bool, level: 4, default: false}
+  - {name: oob_tcp_keepalive_time, framework: oob, component: tcp, type: int, level: 5, default: 300}
+  - {name: oob_tcp_keepalive_intvl, framework: oob, component: tcp, type: int, level: 5, default: 20}
+  - {name: oob_tcp_keepalive_probes, framework: oob, component: tcp, type: int, level: 5, default: 9}
+  - {name: oob_tcp_retry_delay, framework: oob, component: tcp, type: int, level: 4, default: 0}
+  - {name: oob_tcp_max_recon_attempts, framework: oob, component: tcp, type: int, level: 4, default: 10}
+  - {name: plm, framework: plm, component: base, type: string, level: 2}
+  - {name: plm_base_verbose, framework: plm, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: plm_base_node_regex_threshold, framework: plm, component: base, type: size_t, level: 9, default: 1024}
+  - {name: plm_slurm_args, framework: plm, component: slurm, type: string, level: 9}
+  - {name: plm_slurm_warning, framework: plm, component: slurm, type: bool, level: 9, default: true}
+  - {name: plm_rsh_num_concurrent, framework: plm, component: rsh, type: int, level: 5, default: 128}
+  - {name: plm_rsh_force_rsh, framework: plm, component: rsh, type: bool, level: 2, default: false}
+  - {name: plm_rsh_disable_qrsh, framework: plm, component: rsh, type: bool, level: 2, default: false}
+  - {name: plm_rsh_daemonize_qrsh, framework: plm, component: rsh, type: bool, level: 2, default: false}
+  - {name: plm_rsh_disable_llspawn, framework: plm, component: rsh, type: bool, level: 2, default: false}
+  - {name: plm_rsh_daemonize_llspawn, framework: plm, component: rsh, type: bool, level: 2, default: false}
+  - {name: plm_rsh_priority, framework: plm, component: rsh, type: int, level: 9, default: 10}
+  - {name: plm_rsh_delay, framework: plm, component: rsh, type: string, level: 4}
+  - {name: plm_rsh_no_tree_spawn, framework: plm, component: rsh, type: bool, level: 5, default: false}
+  - {name: plm_rsh_agent, framework: plm, component: rsh, type: string, level: 2, synonyms: [pls_rsh_agent, orte_rsh_agent], deprecated: [orte_rsh_agent], default: "ssh : rsh"}
+  - {name: plm_rsh_assume_same_shell, framework: plm, component: rsh, type: bool, level: 2, synonyms: [orte_assume_same_shell], default: true}
+  - {name: plm_rsh_pass_environ_mca_params, framework: plm, component: rsh, type: bool, level: 2, default: true}
+  - {name: plm_rsh_args, framework: plm, component: rsh, type: string, level: 2}
+  - {name: plm_rsh_pass_libpath, framework: plm, component: rsh, type: string, level: 2}
+  - {name: plm_rsh_chdir, framework: plm, component: rsh, type: string, level: 2}
+  - {name: ras, framework: ras, component: base, type: string, level: 2}
+  - {name: ras_base_verbose, framework: ras, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: ras_base_multiplier, framework: ras, component: base, type: int, level: 9, default: 1}
+  - {name: ras_base_launch_orted_on_hn, framework: ras, component: base, type: bool, level: 9, default: false}
+  - {name: ras_simulator_slots, framework: ras, component: simulator, type: string, level: 9, default: 1}
+  - {name: ras_simulator_max_slots, framework: ras, component: simulator, type: string, level: 9, default: 0}
+  - {name: ras_simulator_num_nodes, framework: ras, component: simulator, type: string, level: 9}
+  - {name: ras_simulator_topo_files, framework: ras, component: simulator, type: string, level: 9}
+  - {name: ras_simulator_topologies, framework: ras, component: simulator, type: string, level: 9}
+  - {name: ras_simulator_have_cpubind, framework: ras, component: simulator, type: bool, level: 9, default: true}
+  - {name: ras_simulator_have_membind, framework: ras, component: simulator, type: bool, level: 9, default: true}
+  - {name: ras_slurm_dyn_allocate_timeout, framework: ras, component: slurm, type: int, level: 9, default: 30}
+  - {name: ras_slurm_enable_dyn_alloc, framework: ras, component: slurm, type: bool, level: 9, default: false}
+  - {name: ras_slurm_config_file, framework: ras, component: slurm, type: string, level: 9}
+  - {name: ras_slurm_enable_rolling_alloc, framework: ras, component: slurm, type: bool, level: 9, default: false}
+  - {name: ras_slurm_use_entire_allocation, framework: ras, component: slurm, type: bool, level: 5, default: false}
+  - {name: ras_gridengine_priority, framework: ras, component: gridengine, type: int, level: 9, default: 100}
+  - {name: ras_gridengine_verbose, framework: ras, component: gridengine, type: int, level: 9, default: 0}
+  - {name: ras_gridengine_show_jobid, framework: ras, component: gridengine, type: bool, level: 9, default: false}
+  - {name: regx, framework: regx, component: base, type: string, level: 2}
+  - {name: regx_base_verbose, framework: regx, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: regx_naive_compress_vpids, framework: regx, component: naive, type: bool, level: 9, default: false}
+  - {name: rmaps, framework: rmaps, component: base, type: string, level: 2}
+  - {name: rmaps_dist_device, framework: rmaps, component: base, type: string, level: 9}
+  - {name: rmaps_base_verbose, framework: rmaps, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: rmaps_base_pernode, framework: rmaps, component: base, type: bool, level: 9, synonyms: [rmaps_ppr_pernode], default: false}
+  - {name: rmaps_base_n_pernode, framework: rmaps, component: base, type: int, level: 9, synonyms: [rmaps_ppr_n_pernode], default: 0}
+  - {name: rmaps_base_n_persocket, framework: rmaps, component: base, type: int, level: 9, synonyms: [rmaps_ppr_n_persocket], default: 0}
+  - {name: rmaps_base_pattern, framework: rmaps, component: base, type: string, level: 9, synonyms: [rmaps_ppr_pattern]}
+  - {name: rmaps_base_mapping_policy, framework: rmaps, component: base, type: string, level: 9, synonyms: [rmaps_base_schedule_policy], deprecated: [rmaps_base_schedule_policy]}
+  - {name: rmaps_base_ranking_policy, framework: rmaps, component: base, type: string, level: 9}
+  - {name: rmaps_base_bycore, framework: rmaps, component: base, type: bool, level: 9, default: false}
+  - {name: rmaps_base_byslot, framework: rmaps, component: base, type: bool, level: 9, default: false}
+  - {name: rmaps_base_bynode, framework: rmaps, component: base, type: bool, level: 9, default: false}
+  - {name: rmaps_base_cpus_per_proc, framework: rmaps, component: base, type: int, level: 9, synonyms: [rmaps_base_cpus_per_rank], default: 0}
+  - {name: rmaps_base_no_schedule_local, framework: rmaps, component: base, type: bool, level: 9, default: false}
+  - {name: rmaps_base_no_oversubscribe, framework: rmaps, component: base, type: bool, level: 9, default: false}
+  - {name: rmaps_base_oversubscribe, framework: rmaps, component: base, type: bool, level: 9, default: false}
+  - {name: rmaps_base_display_map, framework: rmaps, component: base, type: bool, level: 9, default: false}
+  - {name: rmaps_base_display_devel_map, framework: rmaps, component: base, type: bool, level: 9, default: false}
+  - {name: rmaps_base_display_topo_with_map, framework: rmaps, component: base, type: bool, level: 9, default: false}
+  - {name: rmaps_base_display_diffable_map, framework: rmaps, component: base, type: bool, level: 9, default: false}
+  - {name: rmaps_base_topology, framework: rmaps, component: base, type: string, level: 9}
+  - {name: rmaps_base_inherit, framework: rmaps, component: base, type: bool, level: 9, default: false}
+  - {name: rmaps_ppr_priority, framework: rmaps, component: ppr, type: int, level: 9, default: 90}
+  - {name: rmaps_rank_file_priority, framework: rmaps, component: rank_file, type: int, level: 9, default: 0}
+  - {name: rmaps_rank_file_path, framework: rmaps, component: rank_file, type: string, level: 5, synonyms: [orte_rankfile]}
+  - {name: rmaps_rank_file_physical, framework: rmaps, component: rank_file, type: bool, level: 5, default: false}
+  - {name: rmaps_resilient_priority, framework: rmaps, component: resilient, type: int, level: 9, default: 40}
+  - {name: rmaps_resilient_fault_grp_file, framework: rmaps, component: resilient, type: string, level: 9}
+  - {name: rmaps_mindist_priority, framework: rmaps, component: mindist, type: int, level: 9, default: 20}
+  - {name: rmaps_seq_priority, framework: rmaps, component: seq, type: int, level: 9, default: 60}
+  - {name: rmaps_round_robin_priority, framework: rmaps, component: round_robin, type: int, level: 9, default: 10}
+  - {name: rml, framework: rml, component: base, type: string, level: 2}
+  - {name: rml_base_verbose, framework: rml, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: rml_base_max_retries, framework: rml, component: base, type: int, level: 9, default: 3}
+  - {name: routed, framework: routed, component: base, type: string, level: 2}
+  - {name: routed_base_verbose, framework: routed, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: routed_radix, framework: routed, component: radix, type: int, level: 9, default: 64}
+  - {name: rtc, framework: rtc, component: base, type: string, level: 2}
+  - {name: rtc_base_verbose, framework: rtc, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: rtc_hwloc_priority, framework: rtc, component: hwloc, type: int, level: 9, default: 70}
+  - {name: rtc_hwloc_vmhole, framework: rtc, component: hwloc, type: string, level: 9, default: biggest}
+  - {name: schizo, framework: schizo, component: base, type: string, level: 2}
+  - {name: schizo_base_verbose, framework: schizo, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: schizo_base_personalities, framework: schizo, component: base, type: string, level: 9}
+  - {name: snapc, framework: snapc, component: base, type: string, level: 2}
+  - {name: snapc_base_verbose, framework: snapc, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: snapc_base_only_one_seq, framework: snapc, component: base, type: bool, level: 9, default: false}
+  - {name: sstore, framework: sstore, component: base, type: string, level: 2}
+  - {name: sstore_base_verbose, framework: sstore, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: sstore_base_global_snapshot_dir, framework: sstore, component: base, type: string, level: 9, synonyms: [snapc_base_global_snapshot_dir], deprecated: [snapc_base_global_snapshot_dir]}
+  - {name: sstore_base_global_snapshot_ref, framework: sstore, component: base, type: string, level: 9, synonyms: [snapc_base_global_snapshot_ref], deprecated: [snapc_base_global_snapshot_ref]}
+  - {name: state, framework: state, component: base, type: string, level: 2}
+  - {name: state_base_verbose, framework: state, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: state_base_check_fds, framework: state, component: base, type: bool, level: 9, default: false}
+  - {name: mpi_leave_pinned, framework: mpi, component: base, type: int, level: 9, synonyms: [opal_leave_pinned], deprecated: [opal_leave_pinned], default: auto, values: &e8 {false: 0, true: 1, auto: "-1"}}
+  - {name: mpi_leave_pinned_pipeline, framework: mpi, component: base, type: bool, level: 9, synonyms: [opal_leave_pinned_pipeline], deprecated: [opal_leave_pinned_pipeline], default: false}
+  - {name: mpi_warn_on_fork, framework: mpi, component: base, type: bool, level: 9, default: true}
+  - {name: mpi_param_check, framework: mpi, component: base, type: bool, level: 9, default: true}
+  - {name: mpi_oversubscribe, framework: mpi, component: base, type: bool, level: 9, default: false}
+  - {name: mpi_yield_when_idle, framework: mpi, component: base, type: bool, level: 5, default: false}
+  - {name: mpi_event_tick_rate, framework: mpi, component: base, type: int, level: 9, default: "-1"}
+  - {name: mpi_show_handle_leaks, framework: mpi, component: base, type: bool, level: 9, default: false}
+  - {name: mpi_no_free_handles, framework: mpi, component: base, type: bool, level: 9, default: false}
+  - {name: mpi_show_mpi_alloc_mem_leaks, framework: mpi, component: base, type: int, level: 9, default: 0}
+  - {name: mpi_show_mca_params, framework: mpi, component: base, type: string, level: 9}
+  - {name: mpi_show_mca_params_file, framework: mpi, component: base, type: string, level: 9}
+  - {name: mpi_preconnect_mpi, framework: mpi, component: base, type: bool, level: 9, synonyms: [mpi_preconnect_all], deprecated: [mpi_preconnect_all], default: false}
+  - {name: mpi_have_sparse_group_storage, framework: mpi, component: base, type: bool, level: 9, default: false}
+  - {name: mpi_use_sparse_group_storage, framework: mpi, component: base, type: bool, level: 9, default: false}
+  - {name: mpi_add_procs_cutoff, framework: mpi, component: base, type: unsigned_int, level: 3, default: 0}
+  - {name: mpi_dynamics_enabled, framework: mpi, component: base, type: bool, level: 4, default: true}
+  - {name: mpi_spc_attach, framework: mpi, component: base, type: string, level: 4}
+  - {name: mpi_spc_dump_enabled, framework: mpi, component: base, type: bool, level: 4, default: false}
+  - {name: bml, framework: bml, component: base, type: string, level: 2}
+  - {name: bml_base_verbose, framework: bml, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: bml_r2_show_unreach_errors, framework: bml, component: r2, type: bool, level: 9, default: true}
+  - {name: coll, framework: coll, component: base, type: string, level: 2}
+  - {name: coll_base_verbose, framework: coll, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: coll_sm_priority, framework: coll, component: sm, type: int, level: 9, default: 0}
+  - {name: coll_sm_control_size, framework: coll, component: sm, type: int, level: 9, default: 4096}
+  - {name: coll_sm_fragment_size, framework: coll, component: sm, type: int, level: 9, default: 8192}
+  - {name: coll_sm_comm_in_use_flags, framework: coll, component: sm, type: int, level: 9, default: 2}
+  - {name: coll_sm_comm_num_segments, framework: coll, component: sm, type: int, level: 9, default: 8}
+  - {name: coll_sm_tree_degree, framework: coll, component: sm, type: int, level: 9, default: 4}
+  - {name: coll_sm_info_num_procs, framework: coll, component: sm, type: int, level: 9, default: 4}
+  - {name: coll_sm_shared_mem_used_data, framework: coll, component: sm, type: int, level: 9, default: 548864}
+  - {name: coll_tuned_priority, framework: coll, component: tuned, type: int, level: 6, default: 30}
+  - {name: coll_tuned_init_tree_fanout, framework: coll, component: tuned, type: int, level: 6, default: 4}
+  - {name: coll_tuned_init_chain_fanout, framework: coll, component: tuned, type: int, level: 6, default: 4}
+  - {name: coll_tuned_alltoall_small_msg, framework: coll, component: tuned, type: int, level: 6, default: 200}
+  - {name: coll_tuned_alltoall_intermediate_msg, framework: coll, component: tuned, type: int, level: 6, default: 3000}
+  - {name: coll_tuned_use_dynamic_rules, framework: coll, component: tuned, type: bool, level: 6, default: false}
+  - {name: coll_tuned_dynamic_rules_filename, framework: coll, component: tuned, type: string, level: 6}
+  - {name: coll_tuned_allreduce_algorithm_count, framework: coll, component: tuned, type: int, level: 5, default: 7}
+  - {name: coll_tuned_allreduce_algorithm, framework: coll, component: tuned, type: int, level: 5, default: ignore, values: &e9 {ignore: 0, basic_linear: 1, nonoverlapping: 2, recursive_doubling: 3, ring: 4, segmented_ring: 5, rabenseifner: 6}}
+  - {name: coll_tuned_allreduce_algorithm_segmentsize, framework: coll, component: tuned, type: int, level: 5, default: 0}
+  - {name: coll_tuned_allreduce_algorithm_tree_fanout, framework: coll, component: tuned, type: int, level: 5, default: 4}
+  - {name: coll_tuned_allreduce_algorithm_chain_fanout, framework: coll, component: tuned, type: int, level: 5, default: 4}
+  - {name: coll_tuned_alltoall_algorithm_count, framework: coll, component: tuned, type: int, level: 5, default: 6}
+  - {name: coll_tuned_alltoall_algorithm, framework: coll, component: tuned, type: int, level: 5, default: ignore, values: &e10 {ignore: 0, linear: 1, pairwise: 2, modified_bruck: 3, linear_sync: 4, two_proc: 5}}
+  - {name: coll_tuned_alltoall_algorithm_segmentsize, framework: coll, component: tuned, type: int, level: 5, default: 0}
+  - {name: coll_tuned_alltoall_algorithm_tree_fanout, framework: coll, component: tuned, type: int, level: 5, default: 4}
+  - {name: coll_tuned_alltoall_algorithm_chain_fanout, framework: coll, component: tuned, type: int, level: 5, default: 4}
+  - {name: coll_tuned_alltoall_large_msg, framework: coll, component: tuned, type: int, level: 6, default: 3000}
+  - {name: coll_tuned_alltoall_min_procs, framework: coll, component: tuned, type: int, level: 6, default: 0}
+  - {name: coll_tuned_alltoall_algorithm_max_requests, framework: coll, component: tuned, type: int, level: 5, default: 0}
+  - {name: coll_tuned_allgather_algorithm_count, framework: coll, component: tuned, type: int, level: 5, default: 7}
+  - {name: coll_tuned_allgather_algorithm, framework: coll, component: tuned, type: int, level: 5, default: ignore, values: &e11 {ignore: 0, linear: 1, bruck: 2, recursive_doubling: 3, ring: 4, neighbor: 5, two_proc: 6}}
+  - {name: coll_tuned_allgather_algorithm_segmentsize, framework: coll, component: tuned, type: int, level: 5, default: 0}
+  - {name: coll_tuned_allgather_algorithm_tree_fanout, framework: coll, component: tuned, type: int, level: 5, default: 4}
+  - {name: coll_tuned_allgather_algorithm_chain_fanout, framework: coll, component: tuned, type: int, level: 5, default: 4}
+  - {name: coll_tuned_allgatherv_algorithm_count, framework: coll, component: tuned, type: int, level: 5, default: 6}
+  - {name: coll_tuned_allgatherv_algorithm, framework: coll, component: tuned, type: int, level: 5, default: ignore, values: &e12 {ignore: 0, default: 1, bruck: 2, ring: 3, neighbor: 4, two_proc: 5}}
+  - {name: coll_tuned_allgatherv_algorithm_segmentsize, framework: coll, component: tuned, type: int, level: 5, default: 0}
+  - {name: coll_tuned_allgatherv_algorithm_tree_fanout, framework: coll, component: tuned, type: int, level: 5, default: 4}
+  - {name: coll_tuned_allgatherv_algorithm_chain_fanout, framework: coll, component: tuned, type: int, level: 5, default: 4}
+  - {name: coll_tuned_alltoallv_algorithm_count, framework: coll, component: tuned, type: int, level: 5, default: 3}
+  - {name: coll_tuned_alltoallv_algorithm, framework: coll, component: tuned, type: int, level: 5, default: ignore, values: &e13 {ignore: 0, basic_linear: 1, pairwise: 2}}
+  - {name: coll_tuned_barrier_algorithm_count, framework: coll, component: tuned, type: int, level: 5, default: 7}
+  - {name: coll_tuned_barrier_algorithm, framework: coll, component: tuned, type: int, level: 5, default: ignore, values: &e14 {ignore: 0, linear: 1, double_ring: 2, recursive_doubling: 3, bruck: 4, two_proc: 5, tree: 6}}
+  - {name: coll_tuned_bcast_algorithm_count, framework: coll, component: tuned, type: int, level: 5, default: 10}
+  - {name: coll_tuned_bcast_algorithm, framework: coll, component: tuned, type: int, level: 5, default: ignore, values: &e15 {ignore: 0, basic_linear: 1, chain: 2, pipeline: 3, split_binary_tree: 4, binary_tree: 5, binomial: 6, knomial: 7, scatter_allgather: 8, scatter_allgather_ring: 9}}
+  - {name: coll_tuned_bcast_algorithm_segmentsize, framework: coll, component: tuned, type: int, level: 5, default: 0}
+  - {name: coll_tuned_bcast_algorithm_tree_fanout, framework: coll, component: tuned, type: int, level: 5, default: 4}
+  - {name: coll_tuned_bcast_algorithm_chain_fanout, framework: coll, component: tuned, type: int, level: 5, default: 4}
+  - {name: coll_tuned_bcast_algorithm_knomial_radix, framework: coll, component: tuned, type: int, level: 5, default: 4}
+  - {name: coll_tuned_reduce_algorithm_count, framework: coll, component: tuned, type: int, level: 5, default: 8}
+  - {name: coll_tuned_reduce_algorithm, framework: coll, component: tuned, type: int, level: 5, default: ignore, values: &e16 {ignore: 0, linear: 1, chain: 2, pipeline: 3, binary: 4, binomial: 5, in-order_binary: 6, rabenseifner: 7}}
+  - {name: coll_tuned_reduce_algorithm_segmentsize, framework: coll, component: tuned, type: int, level: 5, default: 0}
+  - {name: coll_tuned_reduce_algorithm_tree_fanout, framework: coll, component: tuned, type: int, level: 5, default: 4}
+  - {name: coll_tuned_reduce_algorithm_chain_fanout, framework: coll, component: tuned, type: int, level: 5, default: 4}
+  - {name: coll_tuned_reduce_algorithm_max_requests, framework: coll, component: tuned, type: int, level: 5, default: 0}
+  - {name: coll_tuned_reduce_scatter_algorithm_count, framework: coll, component: tuned, type: int, level: 5, default: 5}
+  - {name: coll_tuned_reduce_scatter_algorithm, framework: coll, component: tuned, type: int, level: 5, default: ignore, values: &e17 {ignore: 0, non-overlapping: 1, recursive_halving: 2, ring: 3, butterfly: 4}}
+  - {name: coll_tuned_reduce_scatter_algorithm_segmentsize, framework: coll, component: tuned, type: int, level: 5, default: 0}
+  - {name: coll_tuned_reduce_scatter_algorithm_tree_fanout, framework: coll, component: tuned, type: int, level: 5, default: 4}
+  - {name: coll_tuned_reduce_scatter_algorithm_chain_fanout, framework: coll, component: tuned, type: int, level: 5, default: 4}
+  - {name: coll_tuned_reduce_scatter_block_algorithm_count, framework: coll, component: tuned, type: int, level: 5, default: 5}
+  - {name: coll_tuned_reduce_scatter_block_algorithm, framework: coll, component: tuned, type: int, level: 5, default: ignore, values: &e18 {ignore: 0, basic_linear: 1, recursive_doubling: 2, recursive_halving: 3, butterfly: 4}}
+  - {name: coll_tuned_reduce_scatter_block_algorithm_segmentsize, framework: coll, component: tuned, type: int, level: 5, default: 0}
+  - {name: coll_tuned_reduce_scatter_block_algorithm_tree_fanout, framework: coll, component: tuned, type: int, level: 5, default: 4}
+  - {name: coll_tuned_gather_algorithm_count, framework: coll, component: tuned, type: int, level: 5, default: 4}
+  - {name: coll_tuned_gather_algorithm, framework: coll, component: tuned, type: int, level: 5, default: ignore, values: &e19 {ignore: 0, basic_linear: 1, binomial: 2, linear_sync: 3}}
+  - {name: coll_tuned_gather_algorithm_segmentsize, framework: coll, component: tuned, type: int, level: 5, default: 0}
+  - {name: coll_tuned_gather_algorithm_tree_fanout, framework: coll, component: tuned, type: int, level: 5, default: 4}
+  - {name: coll_tuned_gather_algorithm_chain_fanout, framework: coll, component: tuned, type: int, level: 5, default: 4}
+  - {name: coll_tuned_scatter_algorithm_count, framework: coll, component: tuned, type: int, level: 5, default: 4}
+  - {name: coll_tuned_scatter_algorithm, framework: coll, component: tuned, type: int, level: 5, default: ignore, values: &e20 {ignore: 0, basic_linear: 1, binomial: 2, linear_nb: 3}}
+  - {name: coll_tuned_scatter_algorithm_segmentsize, framework: coll, component: tuned, type: int, level: 5, default: 0}
+  - {name: coll_tuned_scatter_algorithm_tree_fanout, framework: coll, component: tuned, type: int, level: 5, default: 4}
+  - {name: coll_tuned_scatter_algorithm_chain_fanout, framework: coll, component: tuned, type: int, level: 5, default: 4}
+  - {name: coll_tuned_scatter_min_procs, framework: coll, component: tuned, type: int, level: 6, default: 0}
+  - {name: coll_tuned_scatter_algorithm_max_requests, framework: coll, component: tuned, type: int, level: 5, default: 0}
+  - {name: coll_tuned_scatter_intermediate_msg, framework: coll, component: tuned, type: int, level: 6, default: 0}
+  - {name: coll_tuned_scatter_large_msg, framework: coll, component: tuned, type: int, level: 6, default: 0}
+  - {name: coll_tuned_exscan_algorithm_count, framework: coll, component: tuned, type: int, level: 5, default: 3}
+  - {name: coll_tuned_exscan_algorithm, framework: coll, component: tuned, type: int, level: 5, default: ignore, values: &e21 {ignore: 0, linear: 1, recursive_doubling: 2}}
+  - {name: coll_tuned_scan_algorithm_count, framework: coll, component: tuned, type: int, level: 5, default: 3}
+  - {name: coll_tuned_scan_algorithm, framework: coll, component: tuned, type: int, level: 5, default: ignore, values: *e21}
+  - {name: coll_self_priority, framework: coll, component: self, type: int, level: 9, default: 75}
+  - {name: coll_adapt_priority, framework: coll, component: adapt, type: int, level: 9, default: 0}
+  - {name: coll_adapt_verbose, framework: coll, component: adapt, type: int, level: 9, default: 0}
+  - {name: coll_adapt_context_free_list_min, framework: coll, component: adapt, type: int, level: 9, default: 64}
+  - {name: coll_adapt_context_free_list_max, framework: coll, component: adapt, type: int, level: 9, default: 1024}
+  - {name: coll_adapt_context_free_list_inc, framework: coll, component: adapt, type: int, level: 9, default: 32}
+  - {name: coll_adapt_bcast_algorithm, framework: coll, component: adapt, type: int, level: 5, default: 1}
+  - {name: coll_adapt_bcast_segment_size, framework: coll, component: adapt, type: int, level: 5, default: 0}
+  - {name: coll_adapt_bcast_max_send_requests, framework: coll, component: adapt, type: int, level: 5, default: 2}
+  - {name: coll_adapt_bcast_max_recv_requests, framework: coll, component: adapt, type: int, level: 5, default: 3}
+  - {name: coll_adapt_bcast_synchronous_send, framework: coll, component: adapt, type: bool, level: 9, default: true}
+  - {name: coll_adapt_reduce_algorithm, framework: coll, component: adapt, type: int, level: 5, default: 1}
+  - {name: coll_adapt_reduce_segment_size, framework: coll, component: adapt, type: size_t, level: 5, default: 163740}
+  - {name: coll_adapt_reduce_max_send_requests, framework: coll, component: adapt, type: int, level: 5, default: 2}
+  - {name: coll_adapt_reduce_max_recv_requests, framework: coll, component: adapt, type: int, level: 5, default: 3}
+  - {name: coll_adapt_inbuf_free_list_min, framework: coll, component: adapt, type: int, level: 5, default: 10}
+  - {name: coll_adapt_inbuf_free_list_max, framework: coll, component: adapt, type: int, level: 5, default: 10000}
+  - {name: coll_adapt_inbuf_free_list_inc, framework: coll, component: adapt, type: int, level: 5, default: 10}
+  - {name: coll_adapt_reduce_synchronous_send, framework: coll, component: adapt, type: bool, level: 9, default: true}
+  - {name: coll_sync_priority, framework: coll, component: sync, type: int, level: 9, default: 50}
+  - {name: coll_sync_barrier_before, framework: coll, component: sync, type: int, level: 9, default: 0}
+  - {name: coll_sync_barrier_after, framework: coll, component: sync, type: int, level: 9, default: 0}
+  - {name: coll_libnbc_priority, framework: coll, component: libnbc, type: int, level: 9, default: 10}
+  - {name: coll_libnbc_ibcast_skip_dt_decision, framework: coll, component: libnbc, type: bool, level: 9, default: true}
+  - {name: coll_libnbc_iallgather_algorithm, framework: coll, component: libnbc, type: int, level: 5, default: ignore, values: *e21}
+  - {name: coll_libnbc_iallreduce_algorithm, framework: coll, component: libnbc, type: int, level: 5, default: ignore, values: &e22 {ignore: 0, ring: 1, binomial: 2, rabenseifner: 3, recursive_doubling: 4}}
+  - {name: coll_libnbc_ibcast_algorithm, framework: coll, component: libnbc, type: int, level: 5, default: ignore, values: &e23 {ignore: 0, linear: 1, binomial: 2, chain: 3, knomial: 4}}
+  - {name: coll_libnbc_ibcast_knomial_radix, framework: coll, component: libnbc, type: int, level: 9, default: 4}
+  - {name: coll_libnbc_iexscan_algorithm, framework: coll, component: libnbc, type: int, level: 5, default: ignore, values: *e21}
+  - {name: coll_libnbc_ireduce_algorithm, framework: coll, component: libnbc, type: int, level: 5, default: ignore, values: &e24 {ignore: 0, chain: 1, binomial: 2, rabenseifner: 3}}
+  - {name: coll_libnbc_iscan_algorithm, framework: coll, component: libnbc, type: int, level: 5, default: ignore, values: *e21}
+  - {name: coll_basic_priority, framework: coll, component: basic, type: int, level: 9, default: 10}
+  - {name: coll_basic_crossover, framework: coll, component: basic, type: int, level: 9, default: 4}
+  - {name: coll_inter_priority, framework: coll, component: inter, type: int, level: 9, default: 40}
+  - {name: coll_inter_verbose, framework: coll, component: inter, type: int, level: 9, default: 0}
+  - {name: coll_han_priority, framework: coll, component: han, type: int, level: 9, default: 0}
+  - {name: coll_han_bcast_segsize, framework: coll, component: han, type: int, level: 9, default: 65536}
+  - {name: coll_han_bcast_up_module, framework: coll, component: han, type: int, level: 9, default: 0}
+  - {name: coll_han_bcast_low_module, framework: coll, component: han, type: int, level: 9, default: 0}
+  - {name: coll_han_reduce_segsize, framework: coll, component: han, type: int, level: 9, default: 65536}
+  - {name: coll_han_reduce_up_module, framework: coll, component: han, type: int, level: 9, default: 0}
+  - {name: coll_han_reduce_low_module, framework: coll, component: han, type: int, level: 9, default: 0}
+  - {name: coll_han_allreduce_segsize, framework: coll, component: han, type: int, level: 9, default: 65536}
+  - {name: coll_han_allreduce_up_module, framework: coll, component: han, type: int, level: 9, default: 0}
+  - {name: coll_han_allreduce_low_module, framework: coll, component: han, type: int, level: 9, default: 0}
+  - {name: coll_han_allgather_up_module, framework: coll, component: han, type: int, level: 9, default: 0}
+  - {name: coll_han_allgather_low_module, framework: coll, component: han, type: int, level: 9, default: 0}
+  - {name: coll_han_gather_up_module, framework: coll, component: han, type: int, level: 9, default: 0}
+  - {name: coll_han_gather_low_module, framework: coll, component: han, type: int, level: 9, default: 0}
+  - {name: coll_han_scatter_up_module, framework: coll, component: han, type: int, level: 9, default: 0}
+  - {name: coll_han_scatter_low_module, framework: coll, component: han, type: int, level: 9, default: 0}
+  - {name: coll_han_reproducible, framework: coll, component: han, type: bool, level: 3, default: false}
+  - {name: coll_han_use_simple_allgather, framework: coll, component: han, type: bool, level: 5, default: false}
+  - {name: coll_han_use_simple_allreduce, framework: coll, component: han, type: bool, level: 5, default: false}
+  - {name: coll_han_use_simple_bcast, framework: coll, component: han, type: bool, level: 5, default: false}
+  - {name: coll_han_use_simple_gather, framework: coll, component: han, type: bool, level: 5, default: false}
+  - {name: coll_han_use_simple_reduce, framework: coll, component: han, type: bool, level: 5, default: false}
+  - {name: coll_han_use_simple_scatter, framework: coll, component: han, type: bool, level: 5, default: false}
+  - {name: coll_han_allgather_dynamic_intra_node_module, framework: coll, component: han, type: int, level: 9, default: 3}
+  - {name: coll_han_allgather_dynamic_inter_node_module, framework: coll, component: han, type: int, level: 9, default: 1}
+  - {name: coll_han_allgather_dynamic_global_communicator_module, framework: coll, component: han, type: int, level: 9, default: 6}
+  - {name: coll_han_allgatherv_dynamic_intra_node_module, framework: coll, component: han, type: int, level: 9, default: 3}
+  - {name: coll_han_allgatherv_dynamic_inter_node_module, framework: coll, component: han, type: int, level: 9, default: 1}
+  - {name: coll_han_allgatherv_dynamic_global_communicator_module, framework: coll, component: han, type: int, level: 9, default: 6}
+  - {name: coll_han_allreduce_dynamic_intra_node_module, framework: coll, component: han, type: int, level: 9, default: 3}
+  - {name: coll_han_allreduce_dynamic_inter_node_module, framework: coll, component: han, type: int, level: 9, default: 1}
+  - {name: coll_han_allreduce_dynamic_global_communicator_module, framework: coll, component: han, type: int, level: 9, default: 6}
+  - {name: coll_han_barrier_dynamic_intra_node_module, framework: coll, component: han, type: int, level: 9, default: 3}
+  - {name: coll_han_barrier_dynamic_inter_node_module, framework: coll, component: han, type: int, level: 9, default: 3}
+  - {name: coll_han_barrier_dynamic_global_communicator_module, framework: coll, component: han, type: int, level: 9, default: 6}
+  - {name: coll_han_bcast_dynamic_intra_node_module, framework: coll, component: han, type: int, level: 9, default: 3}
+  - {name: coll_han_bcast_dynamic_inter_node_module, framework: coll, component: han, type: int, level: 9, default: 1}
+  - {name: coll_han_bcast_dynamic_global_communicator_module, framework: coll, component: han, type: int, level: 9, default: 6}
+  - {name: coll_han_gather_dynamic_intra_node_module, framework: coll, component: han, type: int, level: 9, default: 3}
+  - {name: coll_han_gather_dynamic_inter_node_module, framework: coll, component: han, type: int, level: 9, default: 1}
+  - {name: coll_han_gather_dynamic_global_communicator_module, framework: coll, component: han, type: int, level: 9, default: 6}
+  - {name: coll_han_reduce_dynamic_intra_node_module, framework: coll, component: han, type: int, level: 9, default: 3}
+  - {name: coll_han_reduce_dynamic_inter_node_module, framework: coll, component: han, type: int, level: 9, default: 1}
+  - {name: coll_han_reduce_dynamic_global_communicator_module, framework: coll, component: han, type: int, level: 9, default: 6}
+  - {name: coll_han_scatter_dynamic_intra_node_module, framework: coll, component: han, type: int, level: 9, default: 3}
+  - {name: coll_han_scatter_dynamic_inter_node_module, framework: coll, component: han, type: int, level: 9, default: 1}
+  - {name: coll_han_scatter_dynamic_global_communicator_module, framework: coll, component: han, type: int, level: 9, default: 6}
+  - {name: coll_han_use_dynamic_file_rules, framework: coll, component: han, type: bool, level: 6, default: false}
+  - {name: coll_han_dynamic_rules_filename, framework: coll, component: han, type: string, level: 6}
+  - {name: coll_han_dump_dynamic_rules, framework: coll, component: han, type: bool, level: 6, default: false}
+  - {name: coll_han_max_dynamic_errors, framework: coll, component: han, type: int, level: 6, default: 10}
+  - {name: crcp, framework: crcp, component: base, type: string, level: 2}
+  - {name: crcp_base_verbose, framework: crcp, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: fbtl, framework: fbtl, component: base, type: string, level: 2}
+  - {name: fbtl_base_verbose, framework: fbtl, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: fbtl_posix_priority, framework: fbtl, component: posix, type: int, level: 9, default: 10}
+  - {name: fbtl_posix_max_block_size, framework: fbtl, component: posix, type: size_t, level: 9, default: 1048576}
+  - {name: fbtl_posix_max_gap_size, framework: fbtl, component: posix, type: size_t, level: 9, default: 4096}
+  - {name: fbtl_posix_max_tmpbuf_size, framework: fbtl, component: posix, type: size_t, level: 9, default: 67108864}
+  - {name: fbtl_posix_read_datasieving, framework: fbtl, component: posix, type: bool, level: 9, default: true}
+  - {name: fbtl_posix_write_datasieving, framework: fbtl, component: posix, type: bool, level: 9, default: true}
+  - {name: fcoll, framework: fcoll, component: base, type: string, level: 2}
+  - {name: fcoll_base_verbose, framework: fcoll, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: fcoll_dynamic_gen2_priority, framework: fcoll, component: dynamic_gen2, type: int, level: 9, default: 10}
+  - {name: fcoll_dynamic_gen2_num_groups, framework: fcoll, component: dynamic_gen2, type: int, level: 9, default: 1}
+  - {name: fcoll_dynamic_priority, framework: fcoll, component: dynamic, type: int, level: 9, default: 10}
+  - {name: fcoll_two_phase_priority, framework: fcoll, component: two_phase, type: int, level: 9, default: 10}
+  - {name: fcoll_individual_priority, framework: fcoll, component: individual, type: int, level: 9, default: 10}
+  - {name: fcoll_vulcan_priority, framework: fcoll, component: vulcan, type: int, level: 9, default: 10}
+  - {name: fcoll_vulcan_num_groups, framework: fcoll, component: vulcan, type: int, level: 9, default: 1}
+  - {name: fcoll_vulcan_write_chunksize, framework: fcoll, component: vulcan, type: int, level: 9, default: "-1"}
+  - {name: fcoll_vulcan_async_io, framework: fcoll, component: vulcan, type: int, level: 9, default: 0}
+  - {name: fs, framework: fs, component: base, type: string, level: 2}
+  - {name: fs_base_verbose, framework: fs, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: fs_ufs_priority, framework: fs, component: ufs, type: int, level: 9, default: 10}
+  - {name: fs_ufs_lock_algorithm, framework: fs, component: ufs, type: int, level: 9, default: 0}
+  - {name: hook, framework: hook, component: base, type: string, level: 2}
+  - {name: hook_base_verbose, framework: hook, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: io, framework: io, component: base, type: string, level: 2}
+  - {name: io_base_verbose, framework: io, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: io_romio321_priority, framework: io, component: romio321, type: int, level: 9, default: 10}
+  - {name: io_romio321_delete_priority, framework: io, component: romio321, type: int, level: 9, default: 10}
+  - {name: io_romio321_user_configure_params, framework: io, component: romio321, type: string, level: 9}
+  - {name: io_romio321_complete_configure_params, framework: io, component: romio321, type: string, level: 9}
+  - {name: io_ompio_priority, framework: io, component: ompio, type: int, level: 9, default: 30}
+  - {name: io_ompio_delete_priority, framework: io, component: ompio, type: int, level: 9, default: 30}
+  - {name: io_ompio_record_file_offset_info, framework: io, component: ompio, type: int, level: 9, default: 0}
+  - {name: io_ompio_coll_timing_info, framework: io, component: ompio, type: int, level: 9, default: 0}
+  - {name: io_ompio_cycle_buffer_size, framework: io, component: ompio, type: int, level: 9, default: 536870912}
+  - {name: io_ompio_bytes_per_agg, framework: io, component: ompio, type: int, level: 9, default: 33554432}
+  - {name: io_ompio_num_aggregators, framework: io, component: ompio, type: int, level: 9, default: "-1"}
+  - {name: io_ompio_grouping_option, framework: io, component: ompio, type: int, level: 9, default: 5}
+  - {name: io_ompio_max_aggregators_ratio, framework: io, component: ompio, type: int, level: 9, default: 8}
+  - {name: io_ompio_aggregators_cutoff_threshold, framework: io, component: ompio, type: int, level: 9, default: 3}
+  - {name: io_ompio_overwrite_amode, framework: io, component: ompio, type: int, level: 9, default: 1}
+  - {name: io_ompio_verbose_info_parsing, framework: io, component: ompio, type: int, level: 9, default: 0}
+  - {name: mtl, framework: mtl, component: base, type: string, level: 2}
+  - {name: mtl_base_verbose, framework: mtl, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: mtl_ofi_priority, framework: mtl, component: ofi, type: int, level: 9, default: 25}
+  - {name: mtl_ofi_progress_event_cnt, framework: mtl, component: ofi, type: int, level: 6, default: 100}
+  - {name: mtl_ofi_tag_mode, framework: mtl, component: ofi, type: int, level: 6, default: auto, values: &e25 {auto: 1, ofi_tag_1: 2, ofi_tag_2: 3, ofi_tag_full: 4}}
+  - {name: mtl_ofi_control_progress, framework: mtl, component: ofi, type: int, level: 3, default: unspec, values: &e26 {auto: 1, manual: 2, unspec: 3}}
+  - {name: mtl_ofi_data_progress, framework: mtl, component: ofi, type: int, level: 3, default: unspec, values: *e26}
+  - {name: mtl_ofi_av, framework: mtl, component: ofi, type: int, level: 3, default: map, values: &e27 {map: 1, table: 2}}
+  - {name: mtl_ofi_enable_sep, framework: mtl, component: ofi, type: int, level: 3, default: 0}
+  - {name: mtl_ofi_thread_grouping, framework: mtl, component: ofi, type: int, level: 3, default: 0}
+  - {name: mtl_ofi_num_ctxts, framework: mtl, component: ofi, type: int, level: 4, default: 1}
+  - {name: mtl_psm2_connect_timeout, framework: mtl, component: psm2, type: int, level: 9, default: 180}
+  - {name: mtl_psm2_priority, framework: mtl, component: psm2, type: int, level: 9, default: 40}
+  - {name: mtl_psm_priority, framework: mtl, component: psm, type: int, level: 9, default: 30}
+  - {name: mtl_psm_connect_timeout, framework: mtl, component: psm, type: int, level: 9, default: 180}
+  - {name: mtl_psm_debug, framework: mtl, component: psm, type: int, level: 9, default: 1}
+  - {name: mtl_psm_ib_unit, framework: mtl, component: psm, type: int, level: 9, default: "-1"}
+  - {name: mtl_psm_ib_port, framework: mtl, component: psm, type: int, level: 9, default: 0}
+  - {name: mtl_psm_ib_service_level, framework: mtl, component: psm, type: int, level: 9, default: 0}
+  - {name: mtl_psm_ib_pkey, framework: mtl, component: psm, type: int, level: 9, default: 32767}
+  - {name: mtl_psm_ib_service_id, framework: mtl, component: psm, type: unsigned_long_long, level: 9, default: 1152940698815692800}
+  - {name: mtl_psm_path_query, framework: mtl, component: psm, type: int, level: 9, default: none, values: &e28 {none: 0, opp: 1}}
+  - {name: op, framework: op, component: base, type: string, level: 2}
+  - {name: op_base_verbose, framework: op, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: op_avx_capabilities, framework: op, component: avx, type: int, level: 4, default: "SSE,SSE2,SSE3,SSE4.1,AVX,AVX2", values: &e29 {SSE: 1, SSE2: 2, SSE3: 4, SSE4.1: 8, AVX: 16, AVX2: 32, AVX512F: 256, AVX512BW: 512}}
+  - {name: op_avx_support, framework: op, component: avx, type: int, level: 4, default: "SSE,SSE2,SSE3,SSE4.1,AVX,AVX2", values: *e29}
+  - {name: osc, framework: osc, component: base, type: string, level: 2}
+  - {name: osc_base_verbose, framework: osc, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: osc_pt2pt_no_locks, framework: osc, component: pt2pt, type: bool, level: 9, default: false}
+  - {name: osc_pt2pt_buffer_size, framework: osc, component: pt2pt, type: unsigned_int, level: 9, default: 8192}
+  - {name: osc_pt2pt_receive_count, framework: osc, component: pt2pt, type: unsigned_int, level: 4, default: 4}
+  - {name: osc_ucx_priority, framework: osc, component: ucx, type: unsigned_int, level: 3, default: 60}
+  - {name: osc_sm_backing_directory, framework: osc, component: sm, type: string, level: 3}
+  - {name: osc_rdma_no_locks, framework: osc, component: rdma, type: bool, level: 5, default: false}
+  - {name: osc_rdma_acc_single_intrinsic, framework: osc, component: rdma, type: bool, level: 5, default: false}
+  - {name: osc_rdma_acc_use_amo, framework: osc, component: rdma, type: bool, level: 5, default: true}
+  - {name: osc_rdma_buffer_size, framework: osc, component: rdma, type: unsigned_int, level: 3, default: 32768}
+  - {name: osc_rdma_max_attach, framework: osc, component: rdma, type: unsigned_int, level: 3, default: 64}
+  - {name: osc_rdma_priority, framework: osc, component: rdma, type: unsigned_int, level: 3, default: 101}
+  - {name: osc_rdma_locking_mode, framework: osc, component: rdma, type: int, level: 3, default: two_level, values: &e30 {two_level: 0, on_demand: 1}}
+  - {name: osc_rdma_btls, framework: osc, component: rdma, type: string, level: 3, default: "openib,ugni,uct,ucp"}
+  - {name: osc_rdma_mtls, framework: osc, component: rdma, type: string, level: 3, default: psm2}
+  - {name: osc_rdma_backing_directory, framework: osc, component: rdma, type: string, level: 3}
+  - {name: osc_rdma_network_max_amo, framework: osc, component: rdma, type: unsigned_long, level: 3, default: 32}
+  - {name: pml, framework: pml, component: base, type: string, level: 2}
+  - {name: pml_base_verbose, framework: pml, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: pml_base_bsend_allocator, framework: pml, component: base, type: string, level: 9, default: basic}
+  - {name: pml_v_output, framework: pml, component: v, type: string, level: 9, default: stderr}
+  - {name: pml_v_verbose, framework: pml, component: v, type: int, level: 9, default: 0}
+  - {name: pml_v_vprotocol, framework: pml, component: v, type: string, level: 9, synonyms: [vprotocol]}
+  - {name: pml_cm_free_list_num, framework: pml, component: cm, type: int, level: 9, default: 4}
+  - {name: pml_cm_free_list_max, framework: pml, component: cm, type: int, level: 9, default: "-1"}
+  - {name: pml_cm_free_list_inc, framework: pml, component: cm, type: int, level: 9, default: 64}
+  - {name: pml_ob1_verbose, framework: pml, component: ob1, type: int, level: 9, default: 0}
+  - {name: pml_ob1_free_list_num, framework: pml, component: ob1, type: int, level: 9, default: 4}
+  - {name: pml_ob1_free_list_max, framework: pml, component: ob1, type: int, level: 9, default: "-1"}
+  - {name: pml_ob1_free_list_inc, framework: pml, component: ob1, type: int, level: 9, default: 64}
+  - {name: pml_ob1_priority, framework: pml, component: ob1, type: int, level: 9, default: 20}
+  - {name: pml_ob1_send_pipeline_depth, framework: pml, component: ob1, type: int, level: 9, default: 3}
+  - {name: pml_ob1_recv_pipeline_depth, framework: pml, component: ob1, type: int, level: 9, default: 4}
+  - {name: pml_ob1_max_rdma_per_request, framework: pml, component: ob1, type: int, level: 9, default: 4}
+  - {name: pml_ob1_max_send_per_range, framework: pml, component: ob1, type: int, level: 9, default: 4}
+  - {name: pml_ob1_unexpected_limit, framework: pml, component: ob1, type: unsigned_int, level: 9, default: 128}
+  - {name: pml_ob1_use_all_rdma, framework: pml, component: ob1, type: bool, level: 5, default: false}
+  - {name: pml_ob1_allocator, framework: pml, component: ob1, type: string, level: 9, default: bucket}
+  - {name: pml_ucx_priority, framework: pml, component: ucx, type: int, level: 3, default: 51}
+  - {name: pml_ucx_num_disconnect, framework: pml, component: ucx, type: int, level: 3, default: 1}
+  - {name: pml_ucx_request_leak_check, framework: pml, component: ucx, type: bool, level: 3, default: false}
+  - {name: pml_ucx_multi_send_nb, framework: pml, component: ucx, type: bool, level: 3, default: true}
+  - {name: pml_monitoring_enable, framework: pml, component: monitoring, type: int, level: 4, default: 0}
+  - {name: pml_monitoring_enable_output, framework: pml, component: monitoring, type: int, level: 9, default: 0}
+  - {name: pml_monitoring_filename, framework: pml, component: monitoring, type: string, level: 9}
+  - {name: rte, framework: rte, component: base, type: string, level: 2}
+  - {name: rte_base_verbose, framework: rte, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: sharedfp, framework: sharedfp, component: base, type: string, level: 2}
+  - {name: sharedfp_base_verbose, framework: sharedfp, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: sharedfp_individual_priority, framework: sharedfp, component: individual, type: int, level: 9, default: 10}
+  - {name: sharedfp_individual_verbose, framework: sharedfp, component: individual, type: int, level: 9, default: 0}
+  - {name: sharedfp_sm_priority, framework: sharedfp, component: sm, type: int, level: 9, default: 30}
+  - {name: sharedfp_sm_verbose, framework: sharedfp, component: sm, type: int, level: 9, default: 0}
+  - {name: sharedfp_lockedfile_priority, framework: sharedfp, component: lockedfile, type: int, level: 9, default: 10}
+  - {name: sharedfp_lockedfile_verbose, framework: sharedfp, component: lockedfile, type: int, level: 9, default: 0}
+  - {name: topo, framework: topo, component: base, type: string, level: 2}
+  - {name: topo_base_verbose, framework: topo, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: topo_treematch_reorder_mode, framework: topo, component: treematch, type: int, level: 2, default: 0}
+  - {name: vprotocol_base_verbose, framework: vprotocol, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: vprotocol_pessimist_priority, framework: vprotocol, component: pessimist, type: int, level: 9, default: 30}
+  - {name: vprotocol_pessimist_free_list_num, framework: vprotocol, component: pessimist, type: int, level: 9, default: 16}
+  - {name: vprotocol_pessimist_free_list_max, framework: vprotocol, component: pessimist, type: int, level: 9, default: "-1"}
+  - {name: vprotocol_pessimist_free_list_inc, framework: vprotocol, component: pessimist, type: int, level: 9, default: 64}
+  - {name: vprotocol_pessimist_sender_based_chunk, framework: vprotocol, component: pessimist, type: int, level: 9, default: 268435456}
+  - {name: vprotocol_pessimist_event_buffer_size, framework: vprotocol, component: pessimist, type: int, level: 9, default: 1024}
+  - {name: vprotocol_pessimist_sender_based_file, framework: vprotocol, component: pessimist, type: string, level: 9, default: "vprotocol_pessimist-senderbased"}
+  - {name: opal_common_ofi_provider_include, framework: opal_common, component: ofi, type: string, level: 1, synonyms: [btl_ofi_provider_include, mtl_ofi_provider_include], kind: hidden}
+  - {name: opal_common_ofi_provider_exclude, framework: opal_common, component: ofi, type: string, level: 1, synonyms: [btl_ofi_provider_exclude, mtl_ofi_provider_exclude], default: "shm,sockets,tcp,udp,rstream,usnic", kind: hidden}
+  - {name: opal_common_ofi_verbose, framework: opal_common, component: ofi, type: int, level: 3, synonyms: [btl_ofi_verbose, mtl_ofi_verbose], default: 0, kind: hidden}
+  - {name: opal_common_ucx_verbose, framework: opal_common, component: ucx, type: int, level: 3, synonyms: [pml_ucx_verbose, osc_ucx_verbose], default: 0, kind: hidden}
+  - {name: opal_common_ucx_progress_iterations, framework: opal_common, component: ucx, type: int, level: 3, synonyms: [pml_ucx_progress_iterations, osc_ucx_progress_iterations], default: 100, kind: hidden}
+  - {name: opal_common_ucx_opal_mem_hooks, framework: opal_common, component: ucx, type: bool, level: 3, synonyms: [pml_ucx_opal_mem_hooks, osc_ucx_opal_mem_hooks], default: true, kind: hidden}
+  - {name: opal_common_ucx_tls, framework: opal_common, component: ucx, type: string, level: 3, synonyms: [pml_ucx_tls, osc_ucx_tls], default: "rc_verbs,ud_verbs,rc_mlx5,dc_mlx5,ud_mlx5,cuda_ipc,rocm_ipc", kind: hidden}
+  - {name: opal_common_ucx_devices, framework: opal_common, component: ucx, type: string, level: 3, synonyms: [pml_ucx_devices, osc_ucx_devices], default: "mlx*", kind: hidden}
+  - {name: async_mpi_init, framework: async, component: mpi, type: bool, level: 9, default: false, kind: hidden}
+  - {name: async_mpi_finalize, framework: async, component: mpi, type: bool, level: 9, default: false, kind: hidden}
+  - {name: ompi_timing, framework: ompi, component: base, type: bool, level: 9, default: false, kind: hidden}
+  - {name: ompi_cr_verbose, framework: ompi, component: base, type: int, level: 9, default: 0, kind: hidden}
+  - {name: dss_buffer_type, framework: dss, component: base, type: int, level: 8, default: "non-described", kind: hidden, values: &e31 {non-described: 0, described: 1}}
+  - {name: dss_buffer_initial_size, framework: dss, component: base, type: int, level: 8, default: 2048, kind: hidden}
+  - {name: dss_buffer_threshold_size, framework: dss, component: base, type: int, level: 8, default: 4096, kind: hidden}
+  - {name: ft_cr_enabled, framework: ft, component: cr, type: bool, level: 8, default: false, kind: hidden}
+  - {name: opal_cr_verbose, framework: opal, component: cr, type: int, level: 8, default: 0, kind: hidden}
+  - {name: opal_cr_enable_timer, framework: opal, component: cr, type: bool, level: 8, default: false, kind: hidden}
+  - {name: opal_cr_enable_timer_barrier, framework: opal, component: cr, type: bool, level: 8, default: false, kind: hidden}
+  - {name: opal_cr_timer_target_rank, framework: opal, component: cr, type: int, level: 8, default: 0, kind: hidden}
+  - {name: opal_cr_is_tool, framework: opal, component: cr, type: bool, level: 8, default: false, kind: hidden}
+  - {name: opal_cr_signal, framework: opal, component: cr, type: int, level: 8, kind: hidden}
+  - {name: opal_cr_debug_sigpipe, framework: opal, component: cr, type: bool, level: 8, default: false, kind: hidden}
+  - {name: opal_cr_tmp_dir, framework: opal, component: cr, type: string, level: 8, kind: hidden}
+  - {name: orte_strip_prefix, framework: orte, component: base, type: string, level: 9, kind: hidden}
+  - {name: orte_hnp_uri, framework: orte, component: base, type: string, level: 9, kind: hidden}
+  - {name: orte_local_daemon_uri, framework: orte, component: base, type: string, level: 9, kind: hidden}
+  - {name: orte_parent_uri, framework: orte, component: base, type: string, level: 9, kind: hidden}
+  - {name: orte_app_num, framework: orte, component: base, type: int, level: 9, default: 0, kind: hidden}
+  - {name: orte_app_rank, framework: orte, component: base, type: int, level: 9, default: 0, kind: hidden}
+  - {name: orte_num_nodes, framework: orte, component: base, type: int, level: 9, default: 1, kind: hidden}
+  - {name: orte_num_restarts, framework: orte, component: base, type: int, level: 9, default: 0, kind: hidden}
+  - {name: orte_ess_node_rank, framework: orte, component: base, type: int, level: 9, kind: hidden}
+  - {name: orte_data_server_verbose, framework: orte, component: base, type: int, level: 9, default: "-1", kind: hidden}
+  - {name: pmix_server_uri, framework: pmix, component: base, type: string, level: 3, kind: hidden}
+  - {name: pmix_server_verbose, framework: pmix, component: base, type: int, level: 9, default: "-1", kind: hidden}
+  - {name: pmix_server_max_reqs, framework: pmix, component: base, type: int, level: 9, default: "-1", kind: hidden}
+  - {name: pmix_server_max_wait, framework: pmix, component: base, type: int, level: 9, default: 2, kind: hidden}
+  - {name: pmix_server_usock_connections, framework: pmix, component: base, type: bool, level: 9, default: false, kind: hidden}
+  - {name: pmix_wait_for_server, framework: pmix, component: base, type: bool, level: 9, default: false, kind: hidden}
+  - {name: pmix_session_server, framework: pmix, component: base, type: bool, level: 9, default: false, kind: hidden}
+  - {name: pmix_system_server, framework: pmix, component: base, type: bool, level: 9, default: false, kind: hidden}
+  - {name: oshmem_lock_recursive, framework: oshmem, component: base, type: int, level: 9, default: 0, kind: hidden}
+  - {name: oshmem_api_verbose, framework: oshmem, component: base, type: int, level: 9, default: 0, kind: hidden}
+  - {name: oshmem_preconnect_all, framework: oshmem, component: base, type: int, level: 9, default: 0, kind: hidden}
+  - {name: btl_openib_ib_mtu, framework: btl, component: openib, type: string, level: 9, kind: hidden}

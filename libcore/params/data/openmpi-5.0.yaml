@@ -1,0 +1,620 @@
+# The names, types and defaults of Open MPI 5.0.11, from its ompi_info.
+# Made by tests/tools/write_catalogue.py. Defaults that hold a path are left out.
+parameters:
+  - {name: mca_base_param_files, framework: mca, component: base, type: string, level: 2, synonyms: [mca_param_files], deprecated: [mca_param_files]}
+  - {name: mca_base_override_param_file, framework: mca, component: base, type: string, level: 2}
+  - {name: mca_base_suppress_override_warning, framework: mca, component: base, type: bool, level: 2, default: false}
+  - {name: mca_base_param_file_prefix, framework: mca, component: base, type: string, level: 3}
+  - {name: mca_base_envar_file_prefix, framework: mca, component: base, type: string, level: 3}
+  - {name: mca_base_param_file_path, framework: mca, component: base, type: string, level: 3}
+  - {name: mca_base_param_file_path_force, framework: mca, component: base, type: string, level: 3}
+  - {name: mca_base_env_list, framework: mca, component: base, type: string, level: 3}
+  - {name: mca_base_env_list_delimiter, framework: mca, component: base, type: string, level: 3, default: ";"}
+  - {name: mca_base_env_list_internal, framework: mca, component: base, type: string, level: 3}
+  - {name: mca_base_component_path, framework: mca, component: base, type: string, level: 9, synonyms: [mca_component_path], deprecated: [mca_component_path]}
+  - {name: mca_base_component_show_load_errors, framework: mca, component: base, type: string, level: 9, synonyms: [mca_component_show_load_errors], deprecated: [mca_component_show_load_errors], default: all}
+  - {name: mca_base_component_track_load_errors, framework: mca, component: base, type: bool, level: 9, default: false}
+  - {name: mca_base_component_disable_dlopen, framework: mca, component: base, type: bool, level: 9, synonyms: [mca_component_disable_dlopen], deprecated: [mca_component_disable_dlopen], default: false}
+  - {name: mca_base_verbose, framework: mca, component: base, type: string, level: 9, synonyms: [mca_verbose], deprecated: [mca_verbose], default: stderr}
+  - {name: opal_signal, framework: opal, component: base, type: string, level: 3, default: "6,7,8,11"}
+  - {name: opal_stacktrace_output, framework: opal, component: base, type: string, level: 3, default: stderr}
+  - {name: opal_set_max_sys_limits, framework: opal, component: base, type: string, level: 3}
+  - {name: opal_var_dump_color, framework: opal, component: base, type: string, level: 2, default: "name=34,value=32,valid_values=36"}
+  - {name: opal_built_with_cuda_support, framework: opal, component: base, type: bool, level: 4, synonyms: [mpi_built_with_cuda_support], default: true}
+  - {name: opal_cuda_support, framework: opal, component: base, type: bool, level: 3, synonyms: [mpi_cuda_support], deprecated: [mpi_cuda_support], default: true}
+  - {name: opal_warn_on_missing_libcuda, framework: opal, component: base, type: bool, level: 3, default: true}
+  - {name: opal_abort_delay, framework: opal, component: base, type: int, level: 5, synonyms: [mpi_abort_delay], deprecated: [mpi_abort_delay], default: 0}
+  - {name: opal_abort_print_stack, framework: opal, component: base, type: bool, level: 5, synonyms: [mpi_abort_print_stack], deprecated: [mpi_abort_print_stack], default: false}
+  - {name: opal_max_thread_in_progress, framework: opal, component: base, type: int, level: 8, default: 1}
+  - {name: opal_net_private_ipv4, framework: opal, component: net, type: string, level: 3, default: "10.0.0.0/8;172.16.0.0/12;192.168.0.0/16;169.254.0.0/16"}
+  - {name: accelerator, framework: accelerator, component: base, type: string, level: 2}
+  - {name: accelerator_base_verbose, framework: accelerator, component: base, type: int, level: 8, default: error, values: &e0 {none: "-1", error: 0, component: 10, warn: 20, info: 40, trace: 60, debug: 80, max: 100}}
+  - {name: allocator, framework: allocator, component: base, type: string, level: 2}
+  - {name: allocator_base_verbose, framework: allocator, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: allocator_bucket_num_buckets, framework: allocator, component: bucket, type: int, level: 9, default: 30}
+  - {name: backtrace, framework: backtrace, component: base, type: string, level: 2}
+  - {name: backtrace_base_verbose, framework: backtrace, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: btl, framework: btl, component: base, type: string, level: 2}
+  - {name: btl_base_verbose, framework: btl, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: btl_base_thread_multiple_override, framework: btl, component: base, type: bool, level: 9, default: false}
+  - {name: btl_base_include, framework: btl, component: base, type: string, level: 9}
+  - {name: btl_base_exclude, framework: btl, component: base, type: string, level: 9}
+  - {name: btl_base_warn_peer_error, framework: btl, component: base, type: bool, level: 9, default: true}
+  - {name: btl_base_warn_component_unused, framework: btl, component: base, type: int, level: 9, default: 1}
+  - {name: btl_self_free_list_num, framework: btl, component: self, type: int, level: 9, default: 0}
+  - {name: btl_self_free_list_max, framework: btl, component: self, type: int, level: 9, default: 64}
+  - {name: btl_self_free_list_inc, framework: btl, component: self, type: int, level: 9, default: 8}
+  - {name: btl_self_exclusivity, framework: btl, component: self, type: unsigned_int, level: 7, default: 65536}
+  - {name: btl_self_flags, framework: btl, component: self, type: unsigned_int, level: 5, default: "send,put,get,inplace,rdma-remote-completion", values: &e1 {send: 1, put: 2, get: 4, inplace: 8, signaled: 16384, atomics: 32768, fetching-atomics: 65536, static: 131072, accelerator-put: 1024, accelerator-get: 2048, accelerator-async-send: 4096, accelerator-async-recv: 8192, failover: 512, need-ack: 16, need-csum: 32, hetero-rdma: 256, rdma-flush: 524288, put-am: 1048576, get_am: 2097152, atomic-am: 4194304, rdma-remote-completion: 8388608}}
+  - {name: btl_self_atomic_flags, framework: btl, component: self, type: unsigned_int, level: 5, values: &e2 {add: 1, and: 512, or: 1024, xor: 2048, land: 4096, lor: 8192, lxor: 16384, swap: 65536, min: 1048576, max: 2097152, compare-and-swap: 268435456, global: 536870912}}
+  - {name: btl_self_rndv_eager_limit, framework: btl, component: self, type: size_t, level: 4, default: 131072}
+  - {name: btl_self_eager_limit, framework: btl, component: self, type: size_t, level: 4, default: 1024}
+  - {name: btl_self_get_limit, framework: btl, component: self, type: size_t, level: 4, default: 18446744073709551615}
+  - {name: btl_self_get_alignment, framework: btl, component: self, type: size_t, level: 6, default: 0}
+  - {name: btl_self_put_limit, framework: btl, component: self, type: size_t, level: 4, default: 18446744073709551615}
+  - {name: btl_self_put_alignment, framework: btl, component: self, type: size_t, level: 6, default: 0}
+  - {name: btl_self_accelerator_eager_limit, framework: btl, component: self, type: size_t, level: 5, default: 0}
+  - {name: btl_self_accelerator_rdma_limit, framework: btl, component: self, type: size_t, level: 5, default: 18446744073709551615}
+  - {name: btl_self_accelerator_max_send_size, framework: btl, component: self, type: size_t, level: 4, default: 0}
+  - {name: btl_self_max_send_size, framework: btl, component: self, type: size_t, level: 4, default: 16384}
+  - {name: btl_self_rdma_pipeline_send_length, framework: btl, component: self, type: size_t, level: 4, default: 2147483647}
+  - {name: btl_self_rdma_pipeline_frag_size, framework: btl, component: self, type: size_t, level: 4, default: 2147483647}
+  - {name: btl_self_min_rdma_pipeline_size, framework: btl, component: self, type: size_t, level: 4, default: 2147484671}
+  - {name: btl_self_latency, framework: btl, component: self, type: unsigned_int, level: 5, default: 0}
+  - {name: btl_self_bandwidth, framework: btl, component: self, type: unsigned_int, level: 5, default: 100}
+  - {name: btl_ofi_mode, framework: btl, component: ofi, type: int, level: 5, default: 0}
+  - {name: btl_ofi_num_cq_read, framework: btl, component: ofi, type: int, level: 5, default: 64}
+  - {name: btl_ofi_progress_mode, framework: btl, component: ofi, type: string, level: 5, default: unspec}
+  - {name: btl_ofi_num_contexts_per_module, framework: btl, component: ofi, type: int, level: 5, default: 1}
+  - {name: btl_ofi_disable_sep, framework: btl, component: ofi, type: bool, level: 5, default: false}
+  - {name: btl_ofi_progress_threshold, framework: btl, component: ofi, type: int, level: 5, default: 64}
+  - {name: btl_ofi_rd_num, framework: btl, component: ofi, type: int, level: 5, default: 10}
+  - {name: btl_ofi_disable_inject, framework: btl, component: ofi, type: bool, level: 5, default: false}
+  - {name: btl_ofi_disable_hmem, framework: btl, component: ofi, type: bool, level: 5, default: false}
+  - {name: btl_ofi_exclusivity, framework: btl, component: ofi, type: unsigned_int, level: 7, default: 65486}
+  - {name: btl_ofi_flags, framework: btl, component: ofi, type: unsigned_int, level: 5, values: *e1}
+  - {name: btl_ofi_atomic_flags, framework: btl, component: ofi, type: unsigned_int, level: 5, values: *e2}
+  - {name: btl_ofi_rndv_eager_limit, framework: btl, component: ofi, type: size_t, level: 4, default: 0}
+  - {name: btl_ofi_eager_limit, framework: btl, component: ofi, type: size_t, level: 4, default: 0}
+  - {name: btl_ofi_accelerator_eager_limit, framework: btl, component: ofi, type: size_t, level: 5, default: 0}
+  - {name: btl_ofi_accelerator_rdma_limit, framework: btl, component: ofi, type: size_t, level: 5, default: 18446744073709551615}
+  - {name: btl_ofi_accelerator_max_send_size, framework: btl, component: ofi, type: size_t, level: 4, default: 0}
+  - {name: btl_ofi_max_send_size, framework: btl, component: ofi, type: size_t, level: 4, default: 0}
+  - {name: btl_sm_free_list_num, framework: btl, component: sm, type: int, level: 9, synonyms: [btl_vader_free_list_num], default: 8}
+  - {name: btl_sm_free_list_max, framework: btl, component: sm, type: int, level: 9, synonyms: [btl_vader_free_list_max], default: 512}
+  - {name: btl_sm_free_list_inc, framework: btl, component: sm, type: int, level: 9, synonyms: [btl_vader_free_list_inc], default: 64}
+  - {name: btl_sm_memcpy_limit, framework: btl, component: sm, type: int, level: 5, synonyms: [btl_vader_memcpy_limit], default: 524288}
+  - {name: btl_sm_segment_size, framework: btl, component: sm, type: int, level: 5, synonyms: [btl_vader_segment_size], default: 16777216}
+  - {name: btl_sm_max_inline_send, framework: btl, component: sm, type: unsigned_int, level: 5, synonyms: [btl_vader_max_inline_send], default: 256}
+  - {name: btl_sm_fbox_threshold, framework: btl, component: sm, type: unsigned_int, level: 5, synonyms: [btl_vader_fbox_threshold], default: 16}
+  - {name: btl_sm_fbox_max, framework: btl, component: sm, type: unsigned_int, level: 5, synonyms: [btl_vader_fbox_max], default: 32}
+  - {name: btl_sm_fbox_size, framework: btl, component: sm, type: unsigned_int, level: 5, synonyms: [btl_vader_fbox_size], default: 4096}
+  - {name: btl_sm_backing_directory, framework: btl, component: sm, type: string, level: 3, synonyms: [btl_vader_backing_directory]}
+  - {name: btl_sm_exclusivity, framework: btl, component: sm, type: unsigned_int, level: 7, synonyms: [btl_vader_exclusivity], default: 65536}
+  - {name: btl_sm_flags, framework: btl, component: sm, type: unsigned_int, level: 5, synonyms: [btl_vader_flags], default: "send,inplace", values: *e1}
+  - {name: btl_sm_atomic_flags, framework: btl, component: sm, type: unsigned_int, level: 5, synonyms: [btl_vader_atomic_flags], values: *e2}
+  - {name: btl_sm_rndv_eager_limit, framework: btl, component: sm, type: size_t, level: 4, synonyms: [btl_vader_rndv_eager_limit], default: 32768}
+  - {name: btl_sm_eager_limit, framework: btl, component: sm, type: size_t, level: 4, synonyms: [btl_vader_eager_limit], default: 4096}
+  - {name: btl_sm_accelerator_eager_limit, framework: btl, component: sm, type: size_t, level: 5, synonyms: [btl_vader_accelerator_eager_limit], default: 0}
+  - {name: btl_sm_accelerator_rdma_limit, framework: btl, component: sm, type: size_t, level: 5, synonyms: [btl_vader_accelerator_rdma_limit], default: 18446744073709551615}
+  - {name: btl_sm_accelerator_max_send_size, framework: btl, component: sm, type: size_t, level: 4, synonyms: [btl_vader_accelerator_max_send_size], default: 0}
+  - {name: btl_sm_max_send_size, framework: btl, component: sm, type: size_t, level: 4, synonyms: [btl_vader_max_send_size], default: 32768}
+  - {name: btl_tcp_links, framework: btl, component: tcp, type: unsigned_int, level: 4, default: 1}
+  - {name: btl_tcp_if_include, framework: btl, component: tcp, type: string, level: 1}
+  - {name: btl_tcp_if_exclude, framework: btl, component: tcp, type: string, level: 1, default: "127.0.0.1/8,sppp"}
+  - {name: btl_tcp_free_list_num, framework: btl, component: tcp, type: int, level: 5, default: 8}
+  - {name: btl_tcp_free_list_max, framework: btl, component: tcp, type: int, level: 5, default: "-1"}
+  - {name: btl_tcp_free_list_inc, framework: btl, component: tcp, type: int, level: 5, default: 32}
+  - {name: btl_tcp_sndbuf, framework: btl, component: tcp, type: int, level: 4, default: 0}
+  - {name: btl_tcp_rcvbuf, framework: btl, component: tcp, type: int, level: 4, default: 0}
+  - {name: btl_tcp_endpoint_cache, framework: btl, component: tcp, type: int, level: 4, default: 30720}
+  - {name: btl_tcp_use_nagle, framework: btl, component: tcp, type: int, level: 4, default: 0}
+  - {name: btl_tcp_port_min_v4, framework: btl, component: tcp, type: int, level: 2, default: 1024}
+  - {name: btl_tcp_port_range_v4, framework: btl, component: tcp, type: int, level: 2, default: 64511}
+  - {name: btl_tcp_port_min_v6, framework: btl, component: tcp, type: int, level: 2, default: 1024}
+  - {name: btl_tcp_port_range_v6, framework: btl, component: tcp, type: int, level: 2, default: 64511}
+  - {name: btl_tcp_progress_thread, framework: btl, component: tcp, type: int, level: 1, default: 0}
+  - {name: btl_tcp_warn_all_unfound_interfaces, framework: btl, component: tcp, type: bool, level: 2, default: false}
+  - {name: btl_tcp_exclusivity, framework: btl, component: tcp, type: unsigned_int, level: 7, default: 100}
+  - {name: btl_tcp_flags, framework: btl, component: tcp, type: unsigned_int, level: 5, default: "send,put,inplace,need-ack,need-csum,hetero-rdma", values: *e1}
+  - {name: btl_tcp_atomic_flags, framework: btl, component: tcp, type: unsigned_int, level: 5, values: *e2}
+  - {name: btl_tcp_rndv_eager_limit, framework: btl, component: tcp, type: size_t, level: 4, default: 65536}
+  - {name: btl_tcp_eager_limit, framework: btl, component: tcp, type: size_t, level: 4, default: 65536}
+  - {name: btl_tcp_put_limit, framework: btl, component: tcp, type: size_t, level: 4, default: 18446744073709551615}
+  - {name: btl_tcp_put_alignment, framework: btl, component: tcp, type: size_t, level: 6, default: 0}
+  - {name: btl_tcp_accelerator_eager_limit, framework: btl, component: tcp, type: size_t, level: 5, default: 0}
+  - {name: btl_tcp_accelerator_rdma_limit, framework: btl, component: tcp, type: size_t, level: 5, default: 18446744073709551615}
+  - {name: btl_tcp_accelerator_max_send_size, framework: btl, component: tcp, type: size_t, level: 4, default: 0}
+  - {name: btl_tcp_max_send_size, framework: btl, component: tcp, type: size_t, level: 4, default: 131072}
+  - {name: btl_tcp_rdma_pipeline_send_length, framework: btl, component: tcp, type: size_t, level: 4, default: 131072}
+  - {name: btl_tcp_rdma_pipeline_frag_size, framework: btl, component: tcp, type: size_t, level: 4, default: 2147482624}
+  - {name: btl_tcp_min_rdma_pipeline_size, framework: btl, component: tcp, type: size_t, level: 4, default: 196608}
+  - {name: btl_tcp_latency, framework: btl, component: tcp, type: unsigned_int, level: 5, default: 0}
+  - {name: btl_tcp_bandwidth, framework: btl, component: tcp, type: unsigned_int, level: 5, default: 0}
+  - {name: btl_tcp_disable_family, framework: btl, component: tcp, type: int, level: 2, default: 0}
+  - {name: btl_uct_memory_domains, framework: btl, component: uct, type: string, level: 3, default: "mlx5_0,mlx4_0"}
+  - {name: btl_uct_transports, framework: btl, component: uct, type: string, level: 3, default: "dc_mlx5,rc_mlx5,ud,ugni_rdma,ugni_smsg,any"}
+  - {name: btl_uct_num_contexts_per_module, framework: btl, component: uct, type: int, level: 3, default: 0}
+  - {name: btl_uct_disable_ucx_memory_hooks, framework: btl, component: uct, type: bool, level: 3, default: true}
+  - {name: btl_uct_bind_threads_to_contexts, framework: btl, component: uct, type: bool, level: 3, default: true}
+  - {name: btl_uct_exclusivity, framework: btl, component: uct, type: unsigned_int, level: 7, default: 65536}
+  - {name: btl_uct_flags, framework: btl, component: uct, type: unsigned_int, level: 5, default: "put,get,atomics,fetching-atomics,rdma-remote-completion", values: *e1}
+  - {name: btl_uct_rndv_eager_limit, framework: btl, component: uct, type: size_t, level: 4, default: 8192}
+  - {name: btl_uct_eager_limit, framework: btl, component: uct, type: size_t, level: 4, default: 8192}
+  - {name: btl_uct_get_limit, framework: btl, component: uct, type: size_t, level: 4, default: 8388608}
+  - {name: btl_uct_get_alignment, framework: btl, component: uct, type: size_t, level: 6, default: 0}
+  - {name: btl_uct_put_limit, framework: btl, component: uct, type: size_t, level: 4, default: 8388608}
+  - {name: btl_uct_put_alignment, framework: btl, component: uct, type: size_t, level: 6, default: 0}
+  - {name: btl_uct_accelerator_eager_limit, framework: btl, component: uct, type: size_t, level: 5, default: 0}
+  - {name: btl_uct_accelerator_rdma_limit, framework: btl, component: uct, type: size_t, level: 5, default: 18446744073709551615}
+  - {name: btl_uct_accelerator_max_send_size, framework: btl, component: uct, type: size_t, level: 4, default: 0}
+  - {name: btl_uct_max_send_size, framework: btl, component: uct, type: size_t, level: 4, default: 65536}
+  - {name: btl_uct_rdma_pipeline_send_length, framework: btl, component: uct, type: size_t, level: 4, default: 8192}
+  - {name: btl_uct_rdma_pipeline_frag_size, framework: btl, component: uct, type: size_t, level: 4, default: 4194304}
+  - {name: btl_uct_min_rdma_pipeline_size, framework: btl, component: uct, type: size_t, level: 4, default: 16384}
+  - {name: btl_uct_latency, framework: btl, component: uct, type: unsigned_int, level: 5, default: 0}
+  - {name: btl_uct_bandwidth, framework: btl, component: uct, type: unsigned_int, level: 5, default: 0}
+  - {name: btl_usnic_max_btls, framework: btl, component: usnic, type: int, level: 2, default: 0}
+  - {name: btl_usnic_if_include, framework: btl, component: usnic, type: string, level: 1}
+  - {name: btl_usnic_if_exclude, framework: btl, component: usnic, type: string, level: 1}
+  - {name: btl_usnic_stats, framework: btl, component: usnic, type: int, level: 4, default: 0}
+  - {name: btl_usnic_stats_relative, framework: btl, component: usnic, type: int, level: 4, default: 0}
+  - {name: btl_usnic_mpool_hints, framework: btl, component: usnic, type: string, level: 5}
+  - {name: btl_usnic_rcache, framework: btl, component: usnic, type: string, level: 5, default: grdma}
+  - {name: btl_usnic_want_numa_device_assignment, framework: btl, component: usnic, type: int, level: 5, default: 1}
+  - {name: btl_usnic_sd_num, framework: btl, component: usnic, type: int, level: 5, default: "-1"}
+  - {name: btl_usnic_rd_num, framework: btl, component: usnic, type: int, level: 5, default: "-1"}
+  - {name: btl_usnic_prio_sd_num, framework: btl, component: usnic, type: int, level: 5, default: "-1"}
+  - {name: btl_usnic_prio_rd_num, framework: btl, component: usnic, type: int, level: 5, default: "-1"}
+  - {name: btl_usnic_cq_num, framework: btl, component: usnic, type: int, level: 5, default: "-1"}
+  - {name: btl_usnic_av_eq_num, framework: btl, component: usnic, type: int, level: 5, default: 1024}
+  - {name: btl_usnic_base_udp_port, framework: btl, component: usnic, type: int, level: 5, default: 0}
+  - {name: btl_usnic_retrans_timeout, framework: btl, component: usnic, type: int, level: 5, default: 5000}
+  - {name: btl_usnic_max_resends_per_iteration, framework: btl, component: usnic, type: int, level: 5, default: 16}
+  - {name: btl_usnic_ack_iteration_delay, framework: btl, component: usnic, type: int, level: 5, default: 4}
+  - {name: btl_usnic_priority_limit, framework: btl, component: usnic, type: int, level: 5, default: 0}
+  - {name: btl_usnic_eager_limit, framework: btl, component: usnic, type: int, level: 5, default: 0}
+  - {name: btl_usnic_rndv_eager_limit, framework: btl, component: usnic, type: int, level: 5, default: 0}
+  - {name: btl_usnic_pack_lazy_threshold, framework: btl, component: usnic, type: int, level: 5, default: 16384}
+  - {name: btl_usnic_max_short_packets, framework: btl, component: usnic, type: int, level: 5, default: 25}
+  - {name: btl_usnic_show_route_failures, framework: btl, component: usnic, type: bool, level: 3, default: true}
+  - {name: btl_usnic_connectivity_check, framework: btl, component: usnic, type: bool, level: 3, default: true}
+  - {name: btl_usnic_connectivity_ack_timeout, framework: btl, component: usnic, type: int, level: 3, default: 250}
+  - {name: btl_usnic_connectivity_error_num_retries, framework: btl, component: usnic, type: int, level: 3, default: 40}
+  - {name: btl_usnic_connectivity_map, framework: btl, component: usnic, type: string, level: 3}
+  - {name: dl, framework: dl, component: base, type: string, level: 2}
+  - {name: dl_base_verbose, framework: dl, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: dl_dlopen_filename_suffixes, framework: dl, component: dlopen, type: string, level: 5, default: ".so,.dylib,.dll,.sl"}
+  - {name: hwloc, framework: hwloc, component: base, type: string, level: 2}
+  - {name: hwloc_base_verbose, framework: hwloc, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: hwloc_base_mem_bind_failure_action, framework: hwloc, component: base, type: int, level: 9, default: warn, values: &e3 {silent: 0, warn: 1, error: 2}}
+  - {name: if, framework: if, component: base, type: string, level: 2}
+  - {name: if_base_verbose, framework: if, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: if_base_do_not_resolve, framework: if, component: base, type: bool, level: 9, default: false}
+  - {name: if_base_retain_loopback, framework: if, component: base, type: bool, level: 9, default: false}
+  - {name: memchecker, framework: memchecker, component: base, type: string, level: 2}
+  - {name: memchecker_base_verbose, framework: memchecker, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: memcpy, framework: memcpy, component: base, type: string, level: 2}
+  - {name: memcpy_base_verbose, framework: memcpy, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: memory, framework: memory, component: base, type: string, level: 2}
+  - {name: memory_base_verbose, framework: memory, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: memory_patcher_priority, framework: memory, component: patcher, type: int, level: 5, default: 80}
+  - {name: mpool, framework: mpool, component: base, type: string, level: 2}
+  - {name: mpool_base_verbose, framework: mpool, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: mpool_base_default_hints, framework: mpool, component: base, type: string, level: 9}
+  - {name: mpool_base_default_priority, framework: mpool, component: base, type: int, level: 9, default: 50}
+  - {name: mpool_hugepage_priority, framework: mpool, component: hugepage, type: int, level: 9, default: 50}
+  - {name: mpool_hugepage_page_size, framework: mpool, component: hugepage, type: int, level: 9, default: 2097152}
+  - {name: patcher, framework: patcher, component: base, type: string, level: 2}
+  - {name: patcher_base_verbose, framework: patcher, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: patcher_overwrite_priority, framework: patcher, component: overwrite, type: int, level: 5, default: 37}
+  - {name: pmix, framework: pmix, component: base, type: string, level: 2}
+  - {name: pmix_base_verbose, framework: pmix, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: pmix_base_async_modex, framework: pmix, component: base, type: bool, level: 9, default: false}
+  - {name: pmix_base_collect_data, framework: pmix, component: base, type: bool, level: 9, default: true}
+  - {name: pmix_base_exchange_timeout, framework: pmix, component: base, type: int, level: 3, default: "-1"}
+  - {name: rcache, framework: rcache, component: base, type: string, level: 2}
+  - {name: rcache_base_verbose, framework: rcache, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: rcache_grdma_print_stats, framework: rcache, component: grdma, type: bool, level: 9, default: false}
+  - {name: reachable, framework: reachable, component: base, type: string, level: 2}
+  - {name: reachable_base_verbose, framework: reachable, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: shmem, framework: shmem, component: base, type: string, level: 2}
+  - {name: shmem_base_verbose, framework: shmem, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: shmem_base_RUNTIME_QUERY_hint, framework: shmem, component: base, type: string, level: 9}
+  - {name: shmem_mmap_priority, framework: shmem, component: mmap, type: int, level: 3, default: 50}
+  - {name: shmem_mmap_enable_nfs_warning, framework: shmem, component: mmap, type: bool, level: 9, default: true}
+  - {name: shmem_mmap_relocate_backing_file, framework: shmem, component: mmap, type: int, level: 9, default: 0}
+  - {name: shmem_mmap_backing_file_base_dir, framework: shmem, component: mmap, type: string, level: 9}
+  - {name: shmem_posix_priority, framework: shmem, component: posix, type: int, level: 3, default: 40}
+  - {name: shmem_sysv_priority, framework: shmem, component: sysv, type: int, level: 3, default: 30}
+  - {name: smsc, framework: smsc, component: base, type: string, level: 2}
+  - {name: smsc_base_verbose, framework: smsc, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: smsc_cma_priority, framework: smsc, component: cma, type: int, level: 3, default: 37}
+  - {name: threads, framework: threads, component: base, type: string, level: 2}
+  - {name: threads_base_verbose, framework: threads, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: threads_pthreads_yield_strategy, framework: threads, component: pthreads, type: int, level: 3, default: sched_yield, values: &e4 {sched_yield: 0, nanosleep: 1}}
+  - {name: threads_pthreads_nanosleep_time, framework: threads, component: pthreads, type: uint64_t, level: 3, default: 1}
+  - {name: timer, framework: timer, component: base, type: string, level: 2}
+  - {name: timer_base_verbose, framework: timer, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: timer_require_monotonic, framework: timer, component: require, type: bool, level: 5, default: true}
+  - {name: ompi_timing, framework: ompi, component: base, type: bool, level: 9, default: false}
+  - {name: ompi_stream_buffering, framework: ompi, component: base, type: int, level: 3, default: "-1"}
+  - {name: mpi_leave_pinned, framework: mpi, component: base, type: int, level: 9, synonyms: [opal_leave_pinned], deprecated: [opal_leave_pinned], default: auto, values: &e5 {false: 0, true: 1, auto: "-1"}}
+  - {name: mpi_leave_pinned_pipeline, framework: mpi, component: base, type: bool, level: 9, synonyms: [opal_leave_pinned_pipeline], deprecated: [opal_leave_pinned_pipeline], default: false}
+  - {name: mpi_warn_on_fork, framework: mpi, component: base, type: bool, level: 9, default: true}
+  - {name: mpi_param_check, framework: mpi, component: base, type: bool, level: 9, default: true}
+  - {name: mpi_yield_when_idle, framework: mpi, component: base, type: bool, level: 5, default: false}
+  - {name: mpi_event_tick_rate, framework: mpi, component: base, type: int, level: 9, default: "-1"}
+  - {name: mpi_show_handle_leaks, framework: mpi, component: base, type: bool, level: 9, default: false}
+  - {name: mpi_no_free_handles, framework: mpi, component: base, type: bool, level: 9, default: false}
+  - {name: mpi_show_mpi_alloc_mem_leaks, framework: mpi, component: base, type: int, level: 9, default: 0}
+  - {name: mpi_show_mca_params, framework: mpi, component: base, type: string, level: 9}
+  - {name: mpi_show_mca_params_file, framework: mpi, component: base, type: string, level: 9}
+  - {name: mpi_preconnect_mpi, framework: mpi, component: base, type: bool, level: 9, synonyms: [mpi_preconnect_all], deprecated: [mpi_preconnect_all], default: false}
+  - {name: mpi_have_sparse_group_storage, framework: mpi, component: base, type: bool, level: 9, default: false}
+  - {name: mpi_use_sparse_group_storage, framework: mpi, component: base, type: bool, level: 9, default: false}
+  - {name: mpi_add_procs_cutoff, framework: mpi, component: base, type: unsigned_int, level: 3, default: 0}
+  - {name: mpi_dynamics_enabled, framework: mpi, component: base, type: bool, level: 4, default: true}
+  - {name: mpi_compat_mpi3, framework: mpi, component: base, type: bool, level: 9, default: true}
+  - {name: mpi_pmix_connect_timeout, framework: mpi, component: base, type: unsigned_int, level: 3, default: 0}
+  - {name: mpi_ft_enable, framework: mpi, component: ft, type: bool, level: 4, default: false}
+  - {name: mpi_ft_verbose, framework: mpi, component: ft, type: int, level: 8, default: 32517}
+  - {name: mpi_ft_reliable_bcast, framework: mpi, component: ft, type: int, level: 9, default: 1}
+  - {name: mpi_ft_propagator_with_rbcast, framework: mpi, component: ft, type: bool, level: 9, default: false}
+  - {name: mpi_ft_detector, framework: mpi, component: ft, type: bool, level: 9, default: false}
+  - {name: mpi_ft_detector_thread, framework: mpi, component: ft, type: bool, level: 9, default: false}
+  - {name: mpi_ft_detector_period, framework: mpi, component: ft, type: double, level: 9, default: "3.000000"}
+  - {name: mpi_ft_detector_timeout, framework: mpi, component: ft, type: double, level: 9, default: "10.000000"}
+  - {name: mpi_ft_detector_rdma_heartbeat, framework: mpi, component: ft, type: bool, level: 9, default: false}
+  - {name: mpi_comm_verbose, framework: mpi, component: comm, type: int, level: 8, default: 0}
+  - {name: bml, framework: bml, component: base, type: string, level: 2}
+  - {name: bml_base_verbose, framework: bml, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: bml_r2_show_unreach_errors, framework: bml, component: r2, type: bool, level: 9, default: true}
+  - {name: coll, framework: coll, component: base, type: string, level: 2}
+  - {name: coll_base_verbose, framework: coll, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: coll_adapt_priority, framework: coll, component: adapt, type: int, level: 9, default: 0}
+  - {name: coll_adapt_verbose, framework: coll, component: adapt, type: int, level: 9, default: 0}
+  - {name: coll_adapt_context_free_list_min, framework: coll, component: adapt, type: int, level: 9, default: 64}
+  - {name: coll_adapt_context_free_list_max, framework: coll, component: adapt, type: int, level: 9, default: 1024}
+  - {name: coll_adapt_context_free_list_inc, framework: coll, component: adapt, type: int, level: 9, default: 32}
+  - {name: coll_adapt_bcast_algorithm, framework: coll, component: adapt, type: int, level: 5, default: 1}
+  - {name: coll_adapt_bcast_segment_size, framework: coll, component: adapt, type: int, level: 5, default: 0}
+  - {name: coll_adapt_bcast_max_send_requests, framework: coll, component: adapt, type: int, level: 5, default: 2}
+  - {name: coll_adapt_bcast_max_recv_requests, framework: coll, component: adapt, type: int, level: 5, default: 3}
+  - {name: coll_adapt_bcast_synchronous_send, framework: coll, component: adapt, type: bool, level: 9, default: true}
+  - {name: coll_adapt_reduce_algorithm, framework: coll, component: adapt, type: int, level: 5, default: 1}
+  - {name: coll_adapt_reduce_segment_size, framework: coll, component: adapt, type: size_t, level: 5, default: 163740}
+  - {name: coll_adapt_reduce_max_send_requests, framework: coll, component: adapt, type: int, level: 5, default: 2}
+  - {name: coll_adapt_reduce_max_recv_requests, framework: coll, component: adapt, type: int, level: 5, default: 3}
+  - {name: coll_adapt_inbuf_free_list_min, framework: coll, component: adapt, type: int, level: 5, default: 10}
+  - {name: coll_adapt_inbuf_free_list_max, framework: coll, component: adapt, type: int, level: 5, default: 10000}
+  - {name: coll_adapt_inbuf_free_list_inc, framework: coll, component: adapt, type: int, level: 5, default: 10}
+  - {name: coll_adapt_reduce_synchronous_send, framework: coll, component: adapt, type: bool, level: 9, default: true}
+  - {name: coll_basic_priority, framework: coll, component: basic, type: int, level: 9, default: 10}
+  - {name: coll_basic_crossover, framework: coll, component: basic, type: int, level: 9, default: 4}
+  - {name: coll_han_priority, framework: coll, component: han, type: int, level: 9, default: 35}
+  - {name: coll_han_verbose, framework: coll, component: han, type: int, level: 9, default: 0}
+  - {name: coll_han_bcast_segsize, framework: coll, component: han, type: int, level: 9, default: 65536}
+  - {name: coll_han_bcast_up_module, framework: coll, component: han, type: string, level: 9, default: self}
+  - {name: coll_han_bcast_low_module, framework: coll, component: han, type: string, level: 9, default: self}
+  - {name: coll_han_reduce_segsize, framework: coll, component: han, type: int, level: 9, default: 65536}
+  - {name: coll_han_reduce_up_module, framework: coll, component: han, type: string, level: 9, default: self}
+  - {name: coll_han_reduce_low_module, framework: coll, component: han, type: string, level: 9, default: self}
+  - {name: coll_han_allreduce_segsize, framework: coll, component: han, type: int, level: 9, default: 65536}
+  - {name: coll_han_allreduce_up_module, framework: coll, component: han, type: string, level: 9, default: self}
+  - {name: coll_han_allreduce_low_module, framework: coll, component: han, type: string, level: 9, default: self}
+  - {name: coll_han_allgather_up_module, framework: coll, component: han, type: string, level: 9, default: self}
+  - {name: coll_han_allgather_low_module, framework: coll, component: han, type: string, level: 9, default: self}
+  - {name: coll_han_gather_up_module, framework: coll, component: han, type: string, level: 9, default: self}
+  - {name: coll_han_gather_low_module, framework: coll, component: han, type: string, level: 9, default: self}
+  - {name: coll_han_scatter_up_module, framework: coll, component: han, type: string, level: 9, default: self}
+  - {name: coll_han_scatter_low_module, framework: coll, component: han, type: string, level: 9, default: self}
+  - {name: coll_han_reproducible, framework: coll, component: han, type: bool, level: 3, default: false}
+  - {name: coll_han_use_allgather_algorithm, framework: coll, component: han, type: int, level: 5, default: default, values: &e6 {default: 0, intra: 1, simple: 2}}
+  - {name: coll_han_use_allreduce_algorithm, framework: coll, component: han, type: int, level: 5, default: default, values: &e7 {default: 0, intra: 1, simple: 2, reproducible: 3}}
+  - {name: coll_han_use_barrier_algorithm, framework: coll, component: han, type: int, level: 5, default: default, values: &e8 {default: 0, simple: 1}}
+  - {name: coll_han_use_bcast_algorithm, framework: coll, component: han, type: int, level: 5, default: default, values: *e6}
+  - {name: coll_han_use_gather_algorithm, framework: coll, component: han, type: int, level: 5, default: default, values: *e6}
+  - {name: coll_han_use_reduce_algorithm, framework: coll, component: han, type: int, level: 5, default: default, values: *e7}
+  - {name: coll_han_use_scatter_algorithm, framework: coll, component: han, type: int, level: 5, default: default, values: *e6}
+  - {name: coll_han_use_simple_allgather, framework: coll, component: han, type: bool, level: 5, deprecated: [coll_han_use_simple_allgather], default: false}
+  - {name: coll_han_use_simple_allreduce, framework: coll, component: han, type: bool, level: 5, deprecated: [coll_han_use_simple_allreduce], default: false}
+  - {name: coll_han_use_simple_bcast, framework: coll, component: han, type: bool, level: 5, deprecated: [coll_han_use_simple_bcast], default: false}
+  - {name: coll_han_use_simple_gather, framework: coll, component: han, type: bool, level: 5, deprecated: [coll_han_use_simple_gather], default: true}
+  - {name: coll_han_use_simple_reduce, framework: coll, component: han, type: bool, level: 5, deprecated: [coll_han_use_simple_reduce], default: false}
+  - {name: coll_han_use_simple_scatter, framework: coll, component: han, type: bool, level: 5, deprecated: [coll_han_use_simple_scatter], default: false}
+  - {name: coll_han_allgather_dynamic_intra_node_module, framework: coll, component: han, type: int, level: 9, default: 3}
+  - {name: coll_han_allgather_dynamic_inter_node_module, framework: coll, component: han, type: int, level: 9, default: 3}
+  - {name: coll_han_allgather_dynamic_global_communicator_module, framework: coll, component: han, type: int, level: 9, default: 6}
+  - {name: coll_han_allgatherv_dynamic_intra_node_module, framework: coll, component: han, type: int, level: 9, default: 3}
+  - {name: coll_han_allgatherv_dynamic_inter_node_module, framework: coll, component: han, type: int, level: 9, default: 3}
+  - {name: coll_han_allgatherv_dynamic_global_communicator_module, framework: coll, component: han, type: int, level: 9, default: 6}
+  - {name: coll_han_allreduce_dynamic_intra_node_module, framework: coll, component: han, type: int, level: 9, default: 3}
+  - {name: coll_han_allreduce_dynamic_inter_node_module, framework: coll, component: han, type: int, level: 9, default: 3}
+  - {name: coll_han_allreduce_dynamic_global_communicator_module, framework: coll, component: han, type: int, level: 9, default: 6}
+  - {name: coll_han_barrier_dynamic_intra_node_module, framework: coll, component: han, type: int, level: 9, default: 3}
+  - {name: coll_han_barrier_dynamic_inter_node_module, framework: coll, component: han, type: int, level: 9, default: 3}
+  - {name: coll_han_barrier_dynamic_global_communicator_module, framework: coll, component: han, type: int, level: 9, default: 6}
+  - {name: coll_han_bcast_dynamic_intra_node_module, framework: coll, component: han, type: int, level: 9, default: 3}
+  - {name: coll_han_bcast_dynamic_inter_node_module, framework: coll, component: han, type: int, level: 9, default: 3}
+  - {name: coll_han_bcast_dynamic_global_communicator_module, framework: coll, component: han, type: int, level: 9, default: 6}
+  - {name: coll_han_gather_dynamic_intra_node_module, framework: coll, component: han, type: int, level: 9, default: 3}
+  - {name: coll_han_gather_dynamic_inter_node_module, framework: coll, component: han, type: int, level: 9, default: 3}
+  - {name: coll_han_gather_dynamic_global_communicator_module, framework: coll, component: han, type: int, level: 9, default: 6}
+  - {name: coll_han_reduce_dynamic_intra_node_module, framework: coll, component: han, type: int, level: 9, default: 3}
+  - {name: coll_han_reduce_dynamic_inter_node_module, framework: coll, component: han, type: int, level: 9, default: 3}
+  - {name: coll_han_reduce_dynamic_global_communicator_module, framework: coll, component: han, type: int, level: 9, default: 6}
+  - {name: coll_han_scatter_dynamic_intra_node_module, framework: coll, component: han, type: int, level: 9, default: 3}
+  - {name: coll_han_scatter_dynamic_inter_node_module, framework: coll, component: han, type: int, level: 9, default: 3}
+  - {name: coll_han_scatter_dynamic_global_communicator_module, framework: coll, component: han, type: int, level: 9, default: 6}
+  - {name: coll_han_use_dynamic_file_rules, framework: coll, component: han, type: bool, level: 6, default: false}
+  - {name: coll_han_dynamic_rules_filename, framework: coll, component: han, type: string, level: 6}
+  - {name: coll_han_dump_dynamic_rules, framework: coll, component: han, type: bool, level: 6, default: false}
+  - {name: coll_han_max_dynamic_errors, framework: coll, component: han, type: int, level: 6, default: 10}
+  - {name: coll_inter_priority, framework: coll, component: inter, type: int, level: 9, default: 40}
+  - {name: coll_inter_verbose, framework: coll, component: inter, type: int, level: 9, default: 0}
+  - {name: coll_libnbc_priority, framework: coll, component: libnbc, type: int, level: 9, default: 10}
+  - {name: coll_libnbc_ibcast_skip_dt_decision, framework: coll, component: libnbc, type: bool, level: 9, default: true}
+  - {name: coll_libnbc_iallgather_algorithm, framework: coll, component: libnbc, type: int, level: 5, default: ignore, values: &e9 {ignore: 0, linear: 1, recursive_doubling: 2}}
+  - {name: coll_libnbc_iallreduce_algorithm, framework: coll, component: libnbc, type: int, level: 5, default: ignore, values: &e10 {ignore: 0, ring: 1, binomial: 2, rabenseifner: 3, recursive_doubling: 4}}
+  - {name: coll_libnbc_ibcast_algorithm, framework: coll, component: libnbc, type: int, level: 5, default: ignore, values: &e11 {ignore: 0, linear: 1, binomial: 2, chain: 3, knomial: 4}}
+  - {name: coll_libnbc_ibcast_knomial_radix, framework: coll, component: libnbc, type: int, level: 9, default: 4}
+  - {name: coll_libnbc_iexscan_algorithm, framework: coll, component: libnbc, type: int, level: 5, default: ignore, values: *e9}
+  - {name: coll_libnbc_ireduce_algorithm, framework: coll, component: libnbc, type: int, level: 5, default: ignore, values: &e12 {ignore: 0, chain: 1, binomial: 2, rabenseifner: 3}}
+  - {name: coll_libnbc_iscan_algorithm, framework: coll, component: libnbc, type: int, level: 5, default: ignore, values: *e9}
+  - {name: coll_self_priority, framework: coll, component: self, type: int, level: 9, default: 75}
+  - {name: coll_sync_priority, framework: coll, component: sync, type: int, level: 9, default: 50}
+  - {name: coll_sync_barrier_before, framework: coll, component: sync, type: int, level: 9, default: 0}
+  - {name: coll_sync_barrier_after, framework: coll, component: sync, type: int, level: 9, default: 0}
+  - {name: coll_tuned_priority, framework: coll, component: tuned, type: int, level: 6, default: 30}
+  - {name: coll_tuned_init_tree_fanout, framework: coll, component: tuned, type: int, level: 6, default: 4}
+  - {name: coll_tuned_init_chain_fanout, framework: coll, component: tuned, type: int, level: 6, default: 4}
+  - {name: coll_tuned_alltoall_small_msg, framework: coll, component: tuned, type: int, level: 6, default: 200}
+  - {name: coll_tuned_alltoall_intermediate_msg, framework: coll, component: tuned, type: int, level: 6, default: 3000}
+  - {name: coll_tuned_use_dynamic_rules, framework: coll, component: tuned, type: bool, level: 6, default: false}
+  - {name: coll_tuned_dynamic_rules_filename, framework: coll, component: tuned, type: string, level: 6}
+  - {name: coll_tuned_allreduce_algorithm_count, framework: coll, component: tuned, type: int, level: 5, default: 7}
+  - {name: coll_tuned_allreduce_algorithm, framework: coll, component: tuned, type: int, level: 5, default: ignore, values: &e13 {ignore: 0, basic_linear: 1, nonoverlapping: 2, recursive_doubling: 3, ring: 4, segmented_ring: 5, rabenseifner: 6}}
+  - {name: coll_tuned_allreduce_algorithm_segmentsize, framework: coll, component: tuned, type: int, level: 5, default: 0}
+  - {name: coll_tuned_allreduce_algorithm_tree_fanout, framework: coll, component: tuned, type: int, level: 5, default: 4}
+  - {name: coll_tuned_allreduce_algorithm_chain_fanout, framework: coll, component: tuned, type: int, level: 5, default: 4}
+  - {name: coll_tuned_alltoall_algorithm_count, framework: coll, component: tuned, type: int, level: 5, default: 6}
+  - {name: coll_tuned_alltoall_algorithm, framework: coll, component: tuned, type: int, level: 5, default: ignore, values: &e14 {ignore: 0, linear: 1, pairwise: 2, modified_bruck: 3, linear_sync: 4, two_proc: 5}}
+  - {name: coll_tuned_alltoall_algorithm_segmentsize, framework: coll, component: tuned, type: int, level: 5, default: 0}
+  - {name: coll_tuned_alltoall_algorithm_tree_fanout, framework: coll, component: tuned, type: int, level: 5, default: 4}
+  - {name: coll_tuned_alltoall_algorithm_chain_fanout, framework: coll, component: tuned, type: int, level: 5, default: 4}
+  - {name: coll_tuned_alltoall_large_msg, framework: coll, component: tuned, type: int, level: 6, default: 3000}
+  - {name: coll_tuned_alltoall_min_procs, framework: coll, component: tuned, type: int, level: 6, default: 0}
+  - {name: coll_tuned_alltoall_algorithm_max_requests, framework: coll, component: tuned, type: int, level: 5, default: 0}
+  - {name: coll_tuned_allgather_algorithm_count, framework: coll, component: tuned, type: int, level: 5, default: 8}
+  - {name: coll_tuned_allgather_algorithm, framework: coll, component: tuned, type: int, level: 5, default: ignore, values: &e15 {ignore: 0, linear: 1, bruck: 2, recursive_doubling: 3, ring: 4, neighbor: 5, two_proc: 6, sparbit: 7}}
+  - {name: coll_tuned_allgather_algorithm_segmentsize, framework: coll, component: tuned, type: int, level: 5, default: 0}
+  - {name: coll_tuned_allgather_algorithm_tree_fanout, framework: coll, component: tuned, type: int, level: 5, default: 4}
+  - {name: coll_tuned_allgather_algorithm_chain_fanout, framework: coll, component: tuned, type: int, level: 5, default: 4}
+  - {name: coll_tuned_allgatherv_algorithm_count, framework: coll, component: tuned, type: int, level: 5, default: 7}
+  - {name: coll_tuned_allgatherv_algorithm, framework: coll, component: tuned, type: int, level: 5, default: ignore, values: &e16 {ignore: 0, default: 1, bruck: 2, ring: 3, neighbor: 4, two_proc: 5, sparbit: 6}}
+  - {name: coll_tuned_allgatherv_algorithm_segmentsize, framework: coll, component: tuned, type: int, level: 5, default: 0}
+  - {name: coll_tuned_allgatherv_algorithm_tree_fanout, framework: coll, component: tuned, type: int, level: 5, default: 4}
+  - {name: coll_tuned_allgatherv_algorithm_chain_fanout, framework: coll, component: tuned, type: int, level: 5, default: 4}
+  - {name: coll_tuned_alltoallv_algorithm_count, framework: coll, component: tuned, type: int, level: 5, default: 3}
+  - {name: coll_tuned_alltoallv_algorithm, framework: coll, component: tuned, type: int, level: 5, default: ignore, values: &e17 {ignore: 0, basic_linear: 1, pairwise: 2}}
+  - {name: coll_tuned_barrier_algorithm_count, framework: coll, component: tuned, type: int, level: 5, default: 7}
+  - {name: coll_tuned_barrier_algorithm, framework: coll, component: tuned, type: int, level: 5, default: ignore, values: &e18 {ignore: 0, linear: 1, double_ring: 2, recursive_doubling: 3, bruck: 4, two_proc: 5, tree: 6}}
+  - {name: coll_tuned_bcast_algorithm_count, framework: coll, component: tuned, type: int, level: 5, default: 10}
+  - {name: coll_tuned_bcast_algorithm, framework: coll, component: tuned, type: int, level: 5, default: ignore, values: &e19 {ignore: 0, basic_linear: 1, chain: 2, pipeline: 3, split_binary_tree: 4, binary_tree: 5, binomial: 6, knomial: 7, scatter_allgather: 8, scatter_allgather_ring: 9}}
+  - {name: coll_tuned_bcast_algorithm_segmentsize, framework: coll, component: tuned, type: int, level: 5, default: 0}
+  - {name: coll_tuned_bcast_algorithm_tree_fanout, framework: coll, component: tuned, type: int, level: 5, default: 4}
+  - {name: coll_tuned_bcast_algorithm_chain_fanout, framework: coll, component: tuned, type: int, level: 5, default: 4}
+  - {name: coll_tuned_bcast_algorithm_knomial_radix, framework: coll, component: tuned, type: int, level: 5, default: 4}
+  - {name: coll_tuned_reduce_algorithm_count, framework: coll, component: tuned, type: int, level: 5, default: 8}
+  - {name: coll_tuned_reduce_algorithm, framework: coll, component: tuned, type: int, level: 5, default: ignore, values: &e20 {ignore: 0, linear: 1, chain: 2, pipeline: 3, binary: 4, binomial: 5, in-order_binary: 6, rabenseifner: 7}}
+  - {name: coll_tuned_reduce_algorithm_segmentsize, framework: coll, component: tuned, type: int, level: 5, default: 0}
+  - {name: coll_tuned_reduce_algorithm_tree_fanout, framework: coll, component: tuned, type: int, level: 5, default: 4}
+  - {name: coll_tuned_reduce_algorithm_chain_fanout, framework: coll, component: tuned, type: int, level: 5, default: 4}
+  - {name: coll_tuned_reduce_algorithm_max_requests, framework: coll, component: tuned, type: int, level: 5, default: 0}
+  - {name: coll_tuned_reduce_scatter_algorithm_count, framework: coll, component: tuned, type: int, level: 5, default: 5}
+  - {name: coll_tuned_reduce_scatter_algorithm, framework: coll, component: tuned, type: int, level: 5, default: ignore, values: &e21 {ignore: 0, non-overlapping: 1, recursive_halving: 2, ring: 3, butterfly: 4}}
+  - {name: coll_tuned_reduce_scatter_algorithm_segmentsize, framework: coll, component: tuned, type: int, level: 5, default: 0}
+  - {name: coll_tuned_reduce_scatter_algorithm_tree_fanout, framework: coll, component: tuned, type: int, level: 5, default: 4}
+  - {name: coll_tuned_reduce_scatter_algorithm_chain_fanout, framework: coll, component: tuned, type: int, level: 5, default: 4}
+  - {name: coll_tuned_reduce_scatter_block_algorithm_count, framework: coll, component: tuned, type: int, level: 5, default: 5}
+  - {name: coll_tuned_reduce_scatter_block_algorithm, framework: coll, component: tuned, type: int, level: 5, default: ignore, values: &e22 {ignore: 0, basic_linear: 1, recursive_doubling: 2, recursive_halving: 3, butterfly: 4}}
+  - {name: coll_tuned_reduce_scatter_block_algorithm_segmentsize, framework: coll, component: tuned, type: int, level: 5, default: 0}
+  - {name: coll_tuned_reduce_scatter_block_algorithm_tree_fanout, framework: coll, component: tuned, type: int, level: 5, default: 4}
+  - {name: coll_tuned_gather_algorithm_count, framework: coll, component: tuned, type: int, level: 5, default: 4}
+  - {name: coll_tuned_gather_algorithm, framework: coll, component: tuned, type: int, level: 5, default: ignore, values: &e23 {ignore: 0, basic_linear: 1, binomial: 2, linear_sync: 3}}
+  - {name: coll_tuned_gather_algorithm_segmentsize, framework: coll, component: tuned, type: int, level: 5, default: 0}
+  - {name: coll_tuned_gather_algorithm_tree_fanout, framework: coll, component: tuned, type: int, level: 5, default: 4}
+  - {name: coll_tuned_gather_algorithm_chain_fanout, framework: coll, component: tuned, type: int, level: 5, default: 4}
+  - {name: coll_tuned_scatter_algorithm_count, framework: coll, component: tuned, type: int, level: 5, default: 4}
+  - {name: coll_tuned_scatter_algorithm, framework: coll, component: tuned, type: int, level: 5, default: ignore, values: &e24 {ignore: 0, basic_linear: 1, binomial: 2, linear_nb: 3}}
+  - {name: coll_tuned_scatter_algorithm_segmentsize, framework: coll, component: tuned, type: int, level: 5, default: 0}
+  - {name: coll_tuned_scatter_algorithm_tree_fanout, framework: coll, component: tuned, type: int, level: 5, default: 4}
+  - {name: coll_tuned_scatter_algorithm_chain_fanout, framework: coll, component: tuned, type: int, level: 5, default: 4}
+  - {name: coll_tuned_scatter_min_procs, framework: coll, component: tuned, type: int, level: 6, default: 0}
+  - {name: coll_tuned_scatter_algorithm_max_requests, framework: coll, component: tuned, type: int, level: 5, default: 0}
+  - {name: coll_tuned_scatter_intermediate_msg, framework: coll, component: tuned, type: int, level: 6, default: 0}
+  - {name: coll_tuned_scatter_large_msg, framework: coll, component: tuned, type: int, level: 6, default: 0}
+  - {name: coll_tuned_exscan_algorithm_count, framework: coll, component: tuned, type: int, level: 5, default: 3}
+  - {name: coll_tuned_exscan_algorithm, framework: coll, component: tuned, type: int, level: 5, default: ignore, values: *e9}
+  - {name: coll_tuned_scan_algorithm_count, framework: coll, component: tuned, type: int, level: 5, default: 3}
+  - {name: coll_tuned_scan_algorithm, framework: coll, component: tuned, type: int, level: 5, default: ignore, values: *e9}
+  - {name: coll_cuda_priority, framework: coll, component: cuda, type: int, level: 6, default: 78}
+  - {name: coll_cuda_disable_cuda_coll, framework: coll, component: cuda, type: int, level: 2, default: 0}
+  - {name: coll_ftagree_priority, framework: coll, component: ftagree, type: int, level: 6, default: 30}
+  - {name: coll_ftagree_agreement, framework: coll, component: ftagree, type: int, level: 6, default: 0}
+  - {name: coll_ftagree_era_topology, framework: coll, component: ftagree, type: int, level: 6, default: 1}
+  - {name: coll_ftagree_era_rebuild, framework: coll, component: ftagree, type: int, level: 6, default: 0}
+  - {name: coll_sm_priority, framework: coll, component: sm, type: int, level: 9, default: 0}
+  - {name: coll_sm_control_size, framework: coll, component: sm, type: int, level: 9, default: 4096}
+  - {name: coll_sm_fragment_size, framework: coll, component: sm, type: int, level: 9, default: 8192}
+  - {name: coll_sm_comm_in_use_flags, framework: coll, component: sm, type: int, level: 9, default: 2}
+  - {name: coll_sm_comm_num_segments, framework: coll, component: sm, type: int, level: 9, default: 8}
+  - {name: coll_sm_tree_degree, framework: coll, component: sm, type: int, level: 9, default: 4}
+  - {name: coll_sm_info_num_procs, framework: coll, component: sm, type: int, level: 9, default: 4}
+  - {name: coll_sm_shared_mem_used_data, framework: coll, component: sm, type: int, level: 9, default: 548864}
+  - {name: coll_ucc_priority, framework: coll, component: ucc, type: int, level: 9, default: 10}
+  - {name: coll_ucc_verbose, framework: coll, component: ucc, type: int, level: 9, default: 0}
+  - {name: coll_ucc_enable, framework: coll, component: ucc, type: int, level: 9, default: 0}
+  - {name: coll_ucc_np, framework: coll, component: ucc, type: int, level: 9, default: 2}
+  - {name: coll_ucc_cls, framework: coll, component: ucc, type: string, level: 6}
+  - {name: coll_ucc_cts, framework: coll, component: ucc, type: string, level: 6, default: "barrier,bcast,allreduce,alltoall,alltoallv,allgather,allgatherv,reduce,gather,gatherv,reduce_scatter_block,reduce_scatter,scatterv,scatter,ibarrier,ibcast,iallreduce,ialltoall,ialltoallv,iallgather,iallgatherv,ireduce,igather,igatherv,ireduce_scatter_block,ireduce_scatter,iscatterv,iscatter"}
+  - {name: fbtl, framework: fbtl, component: base, type: string, level: 2}
+  - {name: fbtl_base_verbose, framework: fbtl, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: fbtl_posix_priority, framework: fbtl, component: posix, type: int, level: 9, default: 10}
+  - {name: fbtl_posix_max_block_size, framework: fbtl, component: posix, type: size_t, level: 9, default: 1048576}
+  - {name: fbtl_posix_max_gap_size, framework: fbtl, component: posix, type: size_t, level: 9, default: 4096}
+  - {name: fbtl_posix_max_tmpbuf_size, framework: fbtl, component: posix, type: size_t, level: 9, default: 67108864}
+  - {name: fbtl_posix_read_datasieving, framework: fbtl, component: posix, type: bool, level: 9, default: true}
+  - {name: fbtl_posix_write_datasieving, framework: fbtl, component: posix, type: bool, level: 9, default: true}
+  - {name: fcoll, framework: fcoll, component: base, type: string, level: 2}
+  - {name: fcoll_base_verbose, framework: fcoll, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: fcoll_dynamic_priority, framework: fcoll, component: dynamic, type: int, level: 9, default: 10}
+  - {name: fcoll_dynamic_gen2_priority, framework: fcoll, component: dynamic_gen2, type: int, level: 9, default: 10}
+  - {name: fcoll_dynamic_gen2_num_groups, framework: fcoll, component: dynamic_gen2, type: int, level: 9, default: 1}
+  - {name: fcoll_individual_priority, framework: fcoll, component: individual, type: int, level: 9, default: 10}
+  - {name: fcoll_vulcan_priority, framework: fcoll, component: vulcan, type: int, level: 9, default: 10}
+  - {name: fcoll_vulcan_num_groups, framework: fcoll, component: vulcan, type: int, level: 9, default: 1}
+  - {name: fcoll_vulcan_write_chunksize, framework: fcoll, component: vulcan, type: int, level: 9, default: "-1"}
+  - {name: fcoll_vulcan_async_io, framework: fcoll, component: vulcan, type: int, level: 9, default: 0}
+  - {name: fs, framework: fs, component: base, type: string, level: 2}
+  - {name: fs_base_verbose, framework: fs, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: fs_ufs_priority, framework: fs, component: ufs, type: int, level: 9, default: 10}
+  - {name: fs_ufs_lock_algorithm, framework: fs, component: ufs, type: int, level: 9, default: 0}
+  - {name: hook, framework: hook, component: base, type: string, level: 2}
+  - {name: hook_base_verbose, framework: hook, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: hook_comm_method_verbose, framework: hook, component: comm_method, type: int, level: 9, default: 0}
+  - {name: hook_comm_method_display, framework: hook, component: comm_method, type: unsigned_int, level: 3, synonyms: [ompi_display_comm], values: &e25 {mpi_init: 1, mpi_finalize: 2}}
+  - {name: hook_comm_method_max, framework: hook, component: comm_method, type: int, level: 3, default: 12}
+  - {name: hook_comm_method_brief, framework: hook, component: comm_method, type: bool, level: 3, default: false}
+  - {name: hook_comm_method_fakefile, framework: hook, component: comm_method, type: string, level: 3}
+  - {name: io, framework: io, component: base, type: string, level: 2}
+  - {name: io_base_verbose, framework: io, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: io_ompio_priority, framework: io, component: ompio, type: int, level: 9, default: 30}
+  - {name: io_ompio_delete_priority, framework: io, component: ompio, type: int, level: 9, default: 30}
+  - {name: io_ompio_record_file_offset_info, framework: io, component: ompio, type: int, level: 9, default: 0}
+  - {name: io_ompio_coll_timing_info, framework: io, component: ompio, type: int, level: 9, default: 0}
+  - {name: io_ompio_cycle_buffer_size, framework: io, component: ompio, type: int, level: 9, default: 536870912}
+  - {name: io_ompio_pipeline_buffer_size, framework: io, component: ompio, type: int, level: 9, default: 1048576}
+  - {name: io_ompio_bytes_per_agg, framework: io, component: ompio, type: int, level: 9, default: 33554432}
+  - {name: io_ompio_num_aggregators, framework: io, component: ompio, type: int, level: 9, default: "-1"}
+  - {name: io_ompio_grouping_option, framework: io, component: ompio, type: int, level: 9, default: 5}
+  - {name: io_ompio_max_aggregators_ratio, framework: io, component: ompio, type: int, level: 9, default: 8}
+  - {name: io_ompio_aggregators_cutoff_threshold, framework: io, component: ompio, type: int, level: 9, default: 3}
+  - {name: io_ompio_overwrite_amode, framework: io, component: ompio, type: int, level: 9, default: 1}
+  - {name: io_ompio_verbose_info_parsing, framework: io, component: ompio, type: int, level: 9, default: 0}
+  - {name: io_romio341_priority, framework: io, component: romio341, type: int, level: 9, default: 10}
+  - {name: io_romio341_delete_priority, framework: io, component: romio341, type: int, level: 9, default: 10}
+  - {name: io_romio341_user_configure_params, framework: io, component: romio341, type: string, level: 9, default: "ac_cv_lib_cudart_cudaStreamSynchronize=no"}
+  - {name: io_romio341_complete_configure_params, framework: io, component: romio341, type: string, level: 9}
+  - {name: mtl, framework: mtl, component: base, type: string, level: 2}
+  - {name: mtl_base_verbose, framework: mtl, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: mtl_ofi_priority, framework: mtl, component: ofi, type: int, level: 9, default: 25}
+  - {name: mtl_ofi_progress_event_cnt, framework: mtl, component: ofi, type: int, level: 6, default: 100}
+  - {name: mtl_ofi_tag_mode, framework: mtl, component: ofi, type: int, level: 6, default: auto, values: &e26 {auto: 1, ofi_tag_1: 2, ofi_tag_2: 3, ofi_tag_full: 4}}
+  - {name: mtl_ofi_control_progress, framework: mtl, component: ofi, type: int, level: 3, default: unspec, values: &e27 {auto: 1, manual: 2, unspec: 3}}
+  - {name: mtl_ofi_data_progress, framework: mtl, component: ofi, type: int, level: 3, default: unspec, values: *e27}
+  - {name: mtl_ofi_av, framework: mtl, component: ofi, type: int, level: 3, default: map, values: &e28 {map: 1, table: 2}}
+  - {name: mtl_ofi_enable_sep, framework: mtl, component: ofi, type: int, level: 3, default: 0}
+  - {name: mtl_ofi_thread_grouping, framework: mtl, component: ofi, type: int, level: 3, default: 0}
+  - {name: mtl_ofi_num_ctxts, framework: mtl, component: ofi, type: int, level: 4, default: 1}
+  - {name: mtl_ofi_disable_hmem, framework: mtl, component: ofi, type: bool, level: 3, default: false}
+  - {name: op, framework: op, component: base, type: string, level: 2}
+  - {name: op_base_verbose, framework: op, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: op_avx_capabilities, framework: op, component: avx, type: int, level: 4, default: "SSE,SSE2,SSE3,SSE4.1,AVX,AVX2", values: &e29 {SSE: 1, SSE2: 2, SSE3: 4, SSE4.1: 8, AVX: 16, AVX2: 32, AVX512F: 256, AVX512BW: 512}}
+  - {name: op_avx_support, framework: op, component: avx, type: int, level: 4, default: "SSE,SSE2,SSE3,SSE4.1,AVX,AVX2", values: *e29}
+  - {name: osc, framework: osc, component: base, type: string, level: 2}
+  - {name: osc_base_verbose, framework: osc, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: osc_sm_backing_directory, framework: osc, component: sm, type: string, level: 3}
+  - {name: osc_sm_priority, framework: osc, component: sm, type: unsigned_int, level: 3, default: 100}
+  - {name: osc_rdma_no_locks, framework: osc, component: rdma, type: bool, level: 5, default: false}
+  - {name: osc_rdma_acc_single_intrinsic, framework: osc, component: rdma, type: bool, level: 5, default: false}
+  - {name: osc_rdma_acc_use_amo, framework: osc, component: rdma, type: bool, level: 5, default: true}
+  - {name: osc_rdma_buffer_size, framework: osc, component: rdma, type: unsigned_int, level: 3, default: 32768}
+  - {name: osc_rdma_max_attach, framework: osc, component: rdma, type: unsigned_int, level: 3, default: 64}
+  - {name: osc_rdma_priority, framework: osc, component: rdma, type: unsigned_int, level: 3, default: 20}
+  - {name: osc_rdma_locking_mode, framework: osc, component: rdma, type: int, level: 3, default: two_level, values: &e30 {two_level: 0, on_demand: 1}}
+  - {name: osc_rdma_btls, framework: osc, component: rdma, type: string, level: 3, default: "ugni,uct,ofi"}
+  - {name: osc_rdma_backing_directory, framework: osc, component: rdma, type: string, level: 3}
+  - {name: osc_rdma_network_max_amo, framework: osc, component: rdma, type: unsigned_long, level: 3, default: 32}
+  - {name: osc_rdma_minimum_memory_alignment, framework: osc, component: rdma, type: size_t, level: 3, default: 4096}
+  - {name: osc_ucx_priority, framework: osc, component: ucx, type: unsigned_int, level: 3, default: 60}
+  - {name: osc_ucx_no_locks, framework: osc, component: ucx, type: bool, level: 5, default: false}
+  - {name: osc_ucx_acc_single_intrinsic, framework: osc, component: ucx, type: bool, level: 5, default: false}
+  - {name: osc_ucx_enable_nonblocking_accumulate, framework: osc, component: ucx, type: bool, level: 5, default: false}
+  - {name: osc_ucx_enable_wpool_thread_multiple, framework: osc, component: ucx, type: bool, level: 5, default: false}
+  - {name: osc_ucx_outstanding_ops_flush_threshold, framework: osc, component: ucx, type: int, level: 5, default: 64}
+  - {name: osc_ucx_backing_directory, framework: osc, component: ucx, type: string, level: 3}
+  - {name: part, framework: part, component: base, type: string, level: 2}
+  - {name: part_base_verbose, framework: part, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: part_persist_free_list_num, framework: part, component: persist, type: int, level: 9, default: 4}
+  - {name: part_persist_free_list_max, framework: part, component: persist, type: int, level: 9, default: "-1"}
+  - {name: part_persist_free_list_inc, framework: part, component: persist, type: int, level: 9, default: 64}
+  - {name: pml, framework: pml, component: base, type: string, level: 2}
+  - {name: pml_base_verbose, framework: pml, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: pml_base_bsend_allocator, framework: pml, component: base, type: string, level: 9, default: basic}
+  - {name: pml_base_wrapper, framework: pml, component: base, type: string, level: 9, synonyms: [pml_wrapper]}
+  - {name: pml_base_check_pml, framework: pml, component: base, type: bool, level: 9, default: true}
+  - {name: pml_cm_free_list_num, framework: pml, component: cm, type: int, level: 9, default: 4}
+  - {name: pml_cm_free_list_max, framework: pml, component: cm, type: int, level: 9, default: "-1"}
+  - {name: pml_cm_free_list_inc, framework: pml, component: cm, type: int, level: 9, default: 64}
+  - {name: pml_monitoring_enable, framework: pml, component: monitoring, type: int, level: 4, default: 0}
+  - {name: pml_monitoring_enable_output, framework: pml, component: monitoring, type: int, level: 9, default: 0}
+  - {name: pml_monitoring_filename, framework: pml, component: monitoring, type: string, level: 9}
+  - {name: pml_ob1_verbose, framework: pml, component: ob1, type: int, level: 9, default: 0}
+  - {name: pml_ob1_free_list_num, framework: pml, component: ob1, type: int, level: 9, default: 4}
+  - {name: pml_ob1_free_list_max, framework: pml, component: ob1, type: int, level: 9, default: "-1"}
+  - {name: pml_ob1_free_list_inc, framework: pml, component: ob1, type: int, level: 9, default: 64}
+  - {name: pml_ob1_priority, framework: pml, component: ob1, type: int, level: 9, default: 20}
+  - {name: pml_ob1_send_pipeline_depth, framework: pml, component: ob1, type: int, level: 9, default: 3}
+  - {name: pml_ob1_recv_pipeline_depth, framework: pml, component: ob1, type: int, level: 9, default: 4}
+  - {name: pml_ob1_max_rdma_per_request, framework: pml, component: ob1, type: int, level: 9, default: 4}
+  - {name: pml_ob1_max_send_per_range, framework: pml, component: ob1, type: int, level: 9, default: 4}
+  - {name: pml_ob1_unexpected_limit, framework: pml, component: ob1, type: unsigned_int, level: 9, default: 128}
+  - {name: pml_ob1_use_all_rdma, framework: pml, component: ob1, type: bool, level: 5, default: false}
+  - {name: pml_ob1_allocator, framework: pml, component: ob1, type: string, level: 9, default: bucket}
+  - {name: pml_ob1_accelerator_events_max, framework: pml, component: ob1, type: int, level: 5, default: 400}
+  - {name: pml_ucx_priority, framework: pml, component: ucx, type: int, level: 3, default: 51}
+  - {name: pml_ucx_num_disconnect, framework: pml, component: ucx, type: int, level: 3, default: 1}
+  - {name: pml_ucx_request_leak_check, framework: pml, component: ucx, type: bool, level: 3, default: false}
+  - {name: pml_ucx_multi_send_nb, framework: pml, component: ucx, type: bool, level: 3, default: true}
+  - {name: pml_v_output, framework: pml, component: v, type: string, level: 9, default: stderr}
+  - {name: pml_v_verbose, framework: pml, component: v, type: int, level: 9, default: 0}
+  - {name: pml_v_vprotocol, framework: pml, component: v, type: string, level: 9, synonyms: [vprotocol]}
+  - {name: sharedfp, framework: sharedfp, component: base, type: string, level: 2}
+  - {name: sharedfp_base_verbose, framework: sharedfp, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: sharedfp_individual_priority, framework: sharedfp, component: individual, type: int, level: 9, default: 10}
+  - {name: sharedfp_individual_verbose, framework: sharedfp, component: individual, type: int, level: 9, default: 0}
+  - {name: sharedfp_lockedfile_priority, framework: sharedfp, component: lockedfile, type: int, level: 9, default: 10}
+  - {name: sharedfp_lockedfile_verbose, framework: sharedfp, component: lockedfile, type: int, level: 9, default: 0}
+  - {name: sharedfp_sm_priority, framework: sharedfp, component: sm, type: int, level: 9, default: 30}
+  - {name: sharedfp_sm_verbose, framework: sharedfp, component: sm, type: int, level: 9, default: 0}
+  - {name: topo, framework: topo, component: base, type: string, level: 2}
+  - {name: topo_base_verbose, framework: topo, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: topo_treematch_reorder_mode, framework: topo, component: treematch, type: int, level: 2, default: 0}
+  - {name: vprotocol_base_verbose, framework: vprotocol, component: base, type: int, level: 8, default: error, values: *e0}
+  - {name: vprotocol_pessimist_priority, framework: vprotocol, component: pessimist, type: int, level: 9, default: 30}
+  - {name: vprotocol_pessimist_free_list_num, framework: vprotocol, component: pessimist, type: int, level: 9, default: 16}
+  - {name: vprotocol_pessimist_free_list_max, framework: vprotocol, component: pessimist, type: int, level: 9, default: "-1"}
+  - {name: vprotocol_pessimist_free_list_inc, framework: vprotocol, component: pessimist, type: int, level: 9, default: 64}
+  - {name: vprotocol_pessimist_sender_based_chunk, framework: vprotocol, component: pessimist, type: int, level: 9, default: 268435456}
+  - {name: vprotocol_pessimist_event_buffer_size, framework: vprotocol, component: pessimist, type: int, level: 9, default: 1024}
+  - {name: vprotocol_pessimist_sender_based_file, framework: vprotocol, component: pessimist, type: string, level: 9, default: "vprotocol_pessimist-senderbased"}
+  - {name: vprotocol_pessimist_allow_thread_multiple, framework: vprotocol, component: pessimist, type: int, level: 9, default: 0}
+  - {name: opal_common_ofi_provider_include, framework: opal_common, component: ofi, type: string, level: 1, synonyms: [btl_ofi_provider_include, mtl_ofi_provider_include], kind: hidden}
+  - {name: opal_common_ofi_provider_exclude, framework: opal_common, component: ofi, type: string, level: 1, synonyms: [btl_ofi_provider_exclude, mtl_ofi_provider_exclude], default: "shm,sockets,tcp,udp,rstream,usnic,net", kind: hidden}
+  - {name: opal_common_ofi_verbose, framework: opal_common, component: ofi, type: int, level: 3, synonyms: [btl_ofi_verbose, mtl_ofi_verbose], default: 0, kind: hidden}
+  - {name: opal_common_ucx_verbose, framework: opal_common, component: ucx, type: int, level: 3, synonyms: [pml_ucx_verbose, osc_ucx_verbose], default: 0, kind: hidden}
+  - {name: opal_common_ucx_progress_iterations, framework: opal_common, component: ucx, type: int, level: 3, synonyms: [pml_ucx_progress_iterations, osc_ucx_progress_iterations], default: 100, kind: hidden}
+  - {name: opal_common_ucx_opal_mem_hooks, framework: opal_common, component: ucx, type: bool, level: 3, synonyms: [pml_ucx_opal_mem_hooks, osc_ucx_opal_mem_hooks], default: true, kind: hidden}
+  - {name: opal_common_ucx_tls, framework: opal_common, component: ucx, type: string, level: 3, synonyms: [pml_ucx_tls, osc_ucx_tls], default: "rc_verbs,ud_verbs,rc_mlx5,dc_mlx5,ud_mlx5,cuda_ipc,rocm_ipc", kind: hidden}
+  - {name: opal_common_ucx_devices, framework: opal_common, component: ucx, type: string, level: 3, synonyms: [pml_ucx_devices, osc_ucx_devices], default: "mlx*", kind: hidden}
+  - {name: async_mpi_init, framework: async, component: mpi, type: bool, level: 9, default: false, kind: hidden}
+  - {name: async_mpi_finalize, framework: async, component: mpi, type: bool, level: 9, default: false, kind: hidden}
+  - {name: opal_event_include, framework: opal, component: event, type: string, level: 3, synonyms: [event_external_include], default: epoll, kind: hidden}
+  - {name: opal_event_verbose, framework: opal, component: event, type: int, level: 3, synonyms: [event_base_verbose], default: 0, kind: hidden, values: *e0}
+  - {name: base_help_aggregate, framework: opal, component: base, type: bool, level: 9, synonyms: [opal_base_help_aggregate], default: true, kind: hidden}
+  - {name: oshmem_lock_recursive, framework: oshmem, component: base, type: int, level: 9, default: 0, kind: hidden}
+  - {name: oshmem_api_verbose, framework: oshmem, component: base, type: int, level: 9, default: 0, kind: hidden}
+  - {name: oshmem_preconnect_all, framework: oshmem, component: base, type: int, level: 9, default: 0, kind: hidden}
+  - {name: oshmem_enable_mcs_lock, framework: oshmem, component: base, type: int, level: 9, default: 1, kind: hidden}

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "libcore/base/json.hpp"
+#include "libcore/base/text.hpp"
+
+namespace ompitool {
+
+inline constexpr std::uint64_t mca_file_limit = std::uint64_t{16} << 20U;
+
+struct Setting {
+  std::string name;
+  std::string value;
+  /// environment, command line, file, override file, tune file or profile.
+  std::string origin = "file";
+  std::string file{};
+  int line = 0;
+
+  /// "file /etc/x.conf:3", "environment"
+  [[nodiscard]] std::string source() const;
+};
+using Settings = std::vector<Setting>;
+OMPITOOL_DECLARE_JSON(Setting);
+
+struct McaFile {
+  Settings settings;
+  /// The -x lines. A name without a value is passed on from the environment.
+  Settings exports;
+  /// Where Open MPI prints a parser error, each line once.
+  std::vector<int> error_lines;
+};
+
+/// Reads the text exactly as Open MPI's scanner does, surprises included.
+McaFile parse_mca_file(std::string_view text, const std::string& path, const std::string& cmdline_id = "mca");
+
+}  // namespace ompitool

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "libcore/base/json.hpp"
+#include "libcore/base/text.hpp"
+
+namespace ompitool {
+
+struct Parameter {
+  std::string name;
+  std::string framework{};
+  std::string component{};
+  /// As ompi_info names it: int, size_t, bool, string...
+  std::string type = "string";
+  std::string default_value{};
+  std::string help{};
+  std::vector<std::pair<std::string, std::int64_t>> enumerators{};
+  int level = 9;
+  /// constant, or whether a running job may change it: read-only or writeable. MPICH has its own words.
+  std::string scope = "read-only";
+  /// In the order of registration, which decides between them.
+  Strings synonyms{};
+  /// Which of the name and the synonyms are deprecated.
+  Strings deprecated_names{};
+  /// listed, hidden (valid but not listed), unbuilt (its component is not here) or removed.
+  std::string presence = "listed";
+  std::string replacement{};
+};
+OMPITOOL_DECLARE_JSON(Parameter);
+
+/// How values are spelt. Each library has rules of its own.
+enum class Dialect { mca, mpich, libfabric, ucx };
+
+/// A family of settings. Settings of one never apply to another.
+struct Namespace {
+  std::string name;
+  std::string env_prefix;
+  /// The launcher's option, without the dashes; empty where there is none.
+  std::string cmdline_id;
+  Dialect dialect = Dialect::mca;
+
+  /// MCA names drop the prefix; the other libraries' names are the whole variable.
+  [[nodiscard]] std::string variable_for(const std::string& parameter) const;
+  [[nodiscard]] std::optional<std::string> parameter_for(const std::string& variable) const;
+};
+
+const std::vector<Namespace>& known_namespaces();
+const Namespace& namespace_named(const std::string& name);
+const Namespace* namespace_of_variable(const std::string& variable);
+
+}  // namespace ompitool

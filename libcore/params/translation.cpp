@@ -1,0 +1,59 @@
+#include "libcore/params/translation.hpp"
+
+#include "libcore/base/yaml.hpp"
+#include "libcore/params/registry.hpp"
+
+namespace ompitool {
+namespace {
+
+constexpr const char* old_single_copy = "btl_vader_single_copy_mechanism";
+
+std::string renamed(const std::string& name, bool forward) {
+  static const Json renames = load_data("params/renames.yaml");
+  for (const char* table : {"names", "prefixes"}) {
+    for (const auto& pair : renames.at(table).items()) {
+      const std::string from = forward ? pair.key() : scalar_text(pair.value());
+      if (name == from || (table[0] == 'p' && name.starts_with(from)))
+        return (forward ? scalar_text(pair.value()) : pair.key()) + name.substr(from.size());
+    }
+  }
+  return name;
+}
+
+std::string with_component_renamed(const std::string& list, const std::string& from, const std::string& to) {
+  Selection selection(list);
+  if (!has(selection.names, from)) return list;
+  Strings names;
+  for (const auto& name : selection.names) add_unique(names, name == from ? to : name);
+  return (selection.excludes ? "^" : "") + join(names, ",");
+}
+
+}  // namespace
+
+std::pair<std::string, std::string> translate(const std::string& name, const std::string& value,
+                                              const std::string& series) {
+  const bool forward = series == "5.0";
+  if (name == "btl")
+    return {name,
+            forward ? with_component_renamed(value, "vader", "sm") : with_component_renamed(value, "sm", "vader")};
+  if (forward && name == old_single_copy) {
+    static const StringMap mechanisms = {{"cma", "cma"}, {"1", "cma"},       {"knem", "knem"},
+                                         {"2", "knem"},  {"xpmem", "xpmem"}, {"0", "xpmem"}};
+    return {"smsc", value_or(mechanisms, lower(value), "^cma,knem,xpmem")};
+  }
+  if (!forward && name == "smsc" && !value.empty()) {
+    const Selection selection(value);
+    if (!selection.excludes && !selection.names.empty()) return {old_single_copy, selection.names[0]};
+    return {old_single_copy, selection.allows("cma") ? "cma" : "none"};
+  }
+  return {renamed(name, forward), value};
+}
+
+std::optional<std::string> opposite_list(const std::string& name) {
+  // Provider lists are not among these: there, the include list simply wins.
+  if (name.ends_with("_if_include")) return replace_all(name, "_if_include", "_if_exclude");
+  if (name.ends_with("_if_exclude")) return replace_all(name, "_if_exclude", "_if_include");
+  return std::nullopt;
+}
+
+}  // namespace ompitool
