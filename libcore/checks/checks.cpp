@@ -1,0 +1,67 @@
+#include "libcore/checks/checks.hpp"
+
+#include <fmt/format.h>
+
+namespace ompitool {
+namespace {
+
+void check_collection(const Snapshot& node, Findings& findings) {
+  for (const auto& [what, reason] : node.failures)
+    findings.push_back(
+        {"probe.collector-failed", Severity::error,
+         fmt::format("could not check {}: it hung or crashed, as a job would", what), reason,
+         what == "libfabric"
+             ? "find the provider with: FI_LOG_LEVEL=debug fi_info; then leave it out with FI_PROVIDER=^NAME"
+             : "run that program by hand; on a slow file system, raise --timeout"});
+  Strings files;
+  for (const auto& [what, reason] : node.unreadable) files.push_back(fmt::format("{} ({})", what, reason));
+  if (!files.empty())
+    findings.push_back({"probe.unchecked", Severity::info,
+                        fmt::format("could not check what {} unreadable file(s) would tell", files.size()),
+                        abridged(files), "check the files' permissions, and the driver's messages in dmesg"});
+}
+
+/// Hundreds of virtual functions with one fault are one finding.
+Findings fold_repeats(const Findings& findings) {
+  constexpr int shown = 4;
+  std::map<std::pair<std::string, Severity>, std::pair<int, std::size_t>> seen;
+  Findings folded;
+  for (const auto& finding : findings) {
+    auto& [count, position] = seen[{finding.id, finding.severity}];
+    if (++count > shown) continue;
+    position = folded.size();
+    folded.push_back(finding);
+  }
+  for (const auto& entry : seen)
+    if (const auto [count, position] = entry.second; count > shown)
+      folded[position].message += fmt::format(" (and {} more like it)", count - shown);
+  return folded;
+}
+
+}  // namespace
+
+std::string abridged(const Strings& names, std::size_t most) {
+  if (names.empty()) return "none";
+  if (names.size() <= most) return join(names);
+  return fmt::format("{} and {} more", join({names.begin(), names.begin() + static_cast<long>(most)}),
+                     names.size() - most);
+}
+
+void sort_by_severity(Findings& findings) {
+  std::stable_sort(findings.begin(), findings.end(),
+                   [](const Finding& a, const Finding& b) { return a.severity < b.severity; });
+}
+
+Findings diagnose(const Snapshot& node) {
+  Findings findings;
+  for (const auto check : {check_collection, check_mpi_installation, check_mpi_path, check_tcp_interfaces,
+                           check_named_resources, check_memlock, check_shared_memory, check_single_copy,
+                           check_user_space_access, check_ports, check_pcie, check_special_fabrics})
+    check(node, findings);
+  findings = fold_repeats(findings);
+  append(findings, node.lint);
+  sort_by_severity(findings);
+  return findings;
+}
+
+}  // namespace ompitool

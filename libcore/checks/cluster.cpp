@@ -1,0 +1,267 @@
+#include "libcore/checks/cluster.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "libcore/base/subnet.hpp"
+#include "libcore/base/units.hpp"
+#include "libcore/launch/host_list.hpp"
+#include "libcore/mpi/installation.hpp"
+
+namespace ompitool {
+namespace {
+
+void add_adapter_facts(const Snapshot& node, StringMap& facts) {
+  Strings names;
+  for (const auto& adapter : node.adapters) {
+    if (adapter.pci && adapter.pci->virtual_function) continue;
+    names.push_back(adapter.name);
+    if (!adapter.firmware.empty()) facts[adapter.name + " firmware"] = adapter.firmware;
+    for (const auto& port : adapter.ports)
+      facts[fmt::format("{} port {}", adapter.name, port.number)] = port.active() ? "ACTIVE " + port.rate : port.state;
+  }
+  facts["adapters"] = abridged(names, 16);
+}
+
+/// What should be the same on every node of a cluster.
+StringMap facts_of(const Snapshot& node) {
+  StringMap facts = {{"kernel", node.kernel},
+                     {"mpi", node.mpi ? mpi_title(node.mpi->kind, node.mpi->version) : "none"}};
+  if (node.processors) {
+    facts["cpu"] = fmt::format("{}, {} cores, {} threads, {} NUMA", node.processors->model, node.processors->cores,
+                               node.processors->threads, node.processors->numa.size());
+    std::uint64_t bytes = 0;
+    for (const auto& numa : node.processors->numa) bytes += numa.bytes;
+    // Firmware reserves a little more on some nodes; a lost module is far more than that.
+    const std::uint64_t step = bytes > 64 * GiB ? 8 * GiB : GiB;
+    facts["memory"] = format_size((bytes + step - 1) / step * step);
+  }
+  if (node.mpi) facts["mpirun"] = node.mpi->mpirun;
+  if (node.libfabric) facts["libfabric"] = node.libfabric->version.empty() ? "none" : node.libfabric->version;
+  if (node.limits.memlock)
+    facts["memlock"] =
+        *node.limits.memlock < 0 ? "unlimited" : format_size(static_cast<std::uint64_t>(*node.limits.memlock));
+  if (!node.single_copy.cma.empty()) facts["cma"] = node.single_copy.cma;
+  if (const auto verdict = predict(node)) facts["path"] = verdict->between_nodes.summary();
+  Strings interfaces;
+  for (const auto& interface : node.interfaces) {
+    if (interface.addresses.empty() || is_host_only(node, interface)) continue;
+    interfaces.push_back(interface.name);
+    if (interface.mtu) facts[interface.name + " MTU"] = std::to_string(*interface.mtu);
+    if (interface.speed_mbit) facts[interface.name + " speed"] = fmt::format("{} Mbit/s", *interface.speed_mbit);
+  }
+  facts["interfaces"] = abridged(interfaces, 16);
+  add_adapter_facts(node, facts);
+  Strings settings;
+  for (const auto& setting : node.mpi ? node.mpi->parameters : Settings())
+    if (setting.origin != "default") settings.push_back(setting.name + "=" + setting.value);
+  for (const auto& [name, value] : node.environment)
+    if (name.starts_with("FI_") || name.starts_with("UCX_")) settings.push_back(fmt::format("{}={}", name, value));
+  facts["settings"] = join(settings, " ");
+  return facts;
+}
+
+/// "RoCE v2 on 10.1.0.0/16": what must agree for one index to work everywhere.
+std::string meaning_of(const Snapshot& node, const Gid& gid) {
+  if (gid.value.starts_with("fe80")) return gid.type + ", link-local";
+  const auto address = Subnet::parse(gid.value);
+  const std::string text = address ? std::string(without_prefix(address->address(), "::ffff:")) : "";
+  for (const auto& interface : node.interfaces)
+    for (const auto& own : interface.addresses)
+      if (const auto subnet = Subnet::parse(own); subnet && subnet->address() == text)
+        return gid.type + " on " + subnet->network();
+  return gid.type + (has(text, ':') ? ", IPv6" : ", IPv4");
+}
+
+/// The hosts outside the largest group, and a description of every group. With no majority, all are odd.
+std::pair<Strings, std::string> minority(const std::map<std::string, Strings>& hosts_by_value) {
+  std::vector<std::pair<std::string, Strings>> groups(hosts_by_value.begin(), hosts_by_value.end());
+  std::stable_sort(groups.begin(), groups.end(),
+                   [](const auto& a, const auto& b) { return a.second.size() > b.second.size(); });
+  Strings odd, descriptions;
+  for (std::size_t index = 0; index < groups.size(); ++index) {
+    if (index > 0 || groups[0].second.size() == groups[1].second.size()) append(odd, groups[index].second);
+    if (index < 8)
+      descriptions.push_back(fmt::format("{}: {}", compress_hosts(groups[index].second),
+                                         groups[index].first.empty() ? "none" : groups[index].first));
+  }
+  std::sort(odd.begin(), odd.end(), natural_less);
+  return {odd, join(descriptions, "; ")};
+}
+
+}  // namespace
+
+void ClusterComparison::add(const Snapshot& node) {
+  const int copy = ++hosts_[node.host];
+  const std::string host = copy > 1 ? fmt::format("{}#{}", node.host, copy) : node.host;
+  groups_[facts_of(node)].push_back(host);
+  for (auto& finding : diagnose(node)) {
+    const std::string key = finding.id + finding.message + finding.fix;
+    add_unique(finding.hosts, host);
+    if (const auto [entry, is_new] = shared_findings_.try_emplace(key, finding);
+        !is_new && entry->second.hosts.back() != host)
+      entry->second.hosts.push_back(host);
+  }
+  if (copy > 1) return;  // one node at two times clashes with nobody
+  const auto eligible = tcp_interfaces(node);
+  Strings good_subnets;
+  for (const Interface* interface : eligible)
+    if (!is_host_only(node, *interface)) add_unique(good_subnets, subnet_of(*interface));
+  for (const auto& interface : node.interfaces) {
+    if (interface.kind == "loopback" || interface.up != true) continue;
+    for (const auto& address : interface.addresses) {
+      const std::string bare = address.substr(0, address.find('/'));
+      addresses_[bare].push_back(host);
+      if (has(eligible, &interface))
+        eligible_addresses_[bare] = is_host_only(node, interface) ? join(good_subnets, ",") : "";
+    }
+  }
+  std::set<std::int64_t> partitions;
+  for (const auto& adapter : node.adapters) {
+    for (const auto& port : adapter.ports) {
+      if (!port.active()) continue;
+      for (const auto& gid : port.gids)
+        if (port.link_layer == "Ethernet" && adapter.fabric == "roce")
+          gid_meanings_[fmt::format("{} port {} GID index {}", adapter.name, port.number, gid.index)]
+                       [meaning_of(node, gid)]
+                           .push_back(host);
+      // Two limited members of a partition cannot talk, so only full membership counts.
+      for (const auto& pkey : port.link_layer == "Ethernet" ? Strings() : port.pkeys)
+        partitions.insert(to_integer(pkey, 16).value_or(0));
+    }
+  }
+  if (!partitions.empty()) hosts_with_pkeys_.push_back(host);
+  for (const auto partition : partitions)
+    if ((partition & 0x8000) != 0) pkeys_[fmt::format("{:#06x}", partition)].push_back(host);
+}
+
+Json ClusterComparison::groups() const {
+  std::vector<const std::pair<const StringMap, Strings>*> ordered;
+  for (const auto& group : groups_) ordered.push_back(&group);
+  std::stable_sort(ordered.begin(), ordered.end(),
+                   [](const auto* a, const auto* b) { return a->second.size() > b->second.size(); });
+  Json groups = Json::array();
+  for (const auto* group : ordered)
+    groups.push_back(
+        {{"hosts", compress_hosts(group->second)}, {"count", group->second.size()}, {"facts", group->first}});
+  return groups;
+}
+
+void ClusterComparison::add_differences(Findings& findings) const {
+  // A fact that only some nodes have is covered by the list that it belongs to, such as "adapters".
+  std::map<std::string, HostsBy> by_field;
+  for (const auto& [facts, hosts] : groups_)
+    for (const auto& [field, value] : facts) append(by_field[field][value], hosts);
+  for (const auto& [field, hosts_by_value] : by_field) {
+    if (hosts_by_value.size() < 2) continue;
+    auto [odd, evidence] = minority(hosts_by_value);
+    const bool breaks_jobs = field == "mpi" || field == "path";
+    findings.push_back({"cluster.differs",
+                        breaks_jobs ? Severity::error : Severity::warning,
+                        "nodes differ in " + (field == "path" ? "the path that MPI will take" : field),
+                        evidence,
+                        field.ends_with(" MTU")
+                            ? fmt::format("on the odd nodes: ip link set {} mtu MTU", field.substr(0, field.size() - 4))
+                        : field.starts_with("mpi")
+                            ? "make a non-interactive shell find the same MPI on every node, or pass --mpi PREFIX"
+                            : "make the odd nodes like the others, or keep them in a partition of their own",
+                        {},
+                        std::move(odd)});
+  }
+}
+
+void ClusterComparison::add_address_clashes(Findings& findings) const {
+  for (const auto& [address, hosts] : addresses_) {
+    const auto eligible = eligible_addresses_.find(address);
+    if (hosts.size() < 2 || eligible == eligible_addresses_.end()) continue;
+    Finding finding{
+        "cluster.duplicate-address",
+        Severity::error,
+        fmt::format("the address {} exists on several nodes, so the TCP BTL connects to the wrong one", address),
+        fmt::format("{} all have it, and MPI may use it", compress_hosts(hosts)),
+        eligible->second.empty() ? "give each node an address of its own" : "",
+        {},
+        hosts};
+    findings.push_back(
+        eligible->second.empty() ? finding : fixed_by(finding, {{"OMPI_MCA_btl_tcp_if_include", eligible->second}}));
+  }
+}
+
+void ClusterComparison::add_fabric_tables(Findings& findings) const {
+  for (const auto& [index, hosts_by_meaning] : gid_meanings_) {
+    if (hosts_by_meaning.size() < 2) continue;
+    auto [odd, evidence] = minority(hosts_by_meaning);
+    findings.push_back({"cluster.gid-mismatch",
+                        Severity::warning,
+                        index + " means different things on different nodes",
+                        evidence,
+                        "unset UCX_IB_GID_INDEX and FI_VERBS_GID_IDX so that each node chooses, or add the addresses "
+                        "in one order everywhere",
+                        {},
+                        std::move(odd)});
+  }
+  const auto widest = std::max_element(pkeys_.begin(), pkeys_.end(),
+                                       [](const auto& a, const auto& b) { return a.second.size() < b.second.size(); });
+  const std::set<std::string> members =
+      widest == pkeys_.end() ? std::set<std::string>() : std::set(widest->second.begin(), widest->second.end());
+  Strings outside = hosts_with_pkeys_;
+  std::erase_if(outside, [&](const std::string& host) { return members.contains(host); });
+  if (!outside.empty() && hosts_with_pkeys_.size() > 1)
+    findings.push_back({"cluster.no-common-pkey",
+                        Severity::error,
+                        "no partition has all nodes as full members",
+                        members.empty() ? "every node is only a limited member"
+                                        : fmt::format("{} has {}", widest->first, compress_hosts(widest->second)),
+                        "add these nodes to the partition in the subnet manager's partitions.conf",
+                        {},
+                        outside});
+}
+
+Findings ClusterComparison::findings() const {
+  Findings findings;
+  add_differences(findings);
+  add_address_clashes(findings);
+  add_fabric_tables(findings);
+  for (const auto& entry : shared_findings_) findings.push_back(entry.second);
+  for (auto& finding : findings) std::sort(finding.hosts.begin(), finding.hosts.end(), natural_less);
+  return findings;
+}
+
+Blame assign_blame(const std::vector<HostPair>& tested, const std::vector<HostPair>& bad) {
+  using Partners = std::map<std::string, std::set<std::string>>;
+  const auto partners_in = [](const std::vector<HostPair>& pairs) {
+    Partners partners;
+    for (const auto& [a, b] : pairs) {
+      partners[a].insert(b);
+      partners[b].insert(a);
+    }
+    return partners;
+  };
+  Partners all = partners_in(tested), failing = partners_in(bad);
+  Blame blame;
+  while (true) {
+    const std::string* worst = nullptr;
+    double worst_share = 0.5;
+    for (const auto& [host, partners] : failing) {
+      const double share =
+          static_cast<double>(partners.size()) / static_cast<double>(std::max<std::size_t>(1, all[host].size()));
+      if (partners.size() >= 2 && share > worst_share) std::tie(worst, worst_share) = std::pair{&host, share};
+    }
+    if (worst == nullptr) break;
+    const std::string host = *worst;
+    for (const auto& partner : all[host]) {
+      all[partner].erase(host);
+      if (failing.contains(partner)) failing[partner].erase(host);
+    }
+    failing.erase(host);
+    blame.hosts.push_back(host);
+  }
+  for (const auto& [host, partners] : failing)
+    for (const auto& partner : partners)
+      if (natural_less(host, partner)) blame.links.emplace_back(host, partner);
+  std::sort(blame.hosts.begin(), blame.hosts.end(), natural_less);
+  return blame;
+}
+
+}  // namespace ompitool

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "libcore/checks/checks.hpp"
+
+namespace ompitool {
+
+/// Compares any number of nodes. It keeps a digest of each, not the snapshot, so it grows linearly.
+class ClusterComparison {
+ public:
+  void add(const Snapshot& node);
+  [[nodiscard]] std::size_t size() const { return hosts_.size(); }
+  /// Equal nodes: hosts, count, facts; the largest group first.
+  [[nodiscard]] Json groups() const;
+  /// Each node's own findings, printed once however many share them, and the differences.
+  [[nodiscard]] Findings findings() const;
+
+ private:
+  using HostsBy = std::map<std::string, Strings>;
+  void add_differences(Findings& findings) const;
+  void add_address_clashes(Findings& findings) const;
+  void add_fabric_tables(Findings& findings) const;
+
+  std::map<std::string, int> hosts_;
+  std::map<StringMap, Strings> groups_;
+  std::map<std::string, Finding> shared_findings_;
+  HostsBy addresses_, pkeys_;
+  std::map<std::string, HostsBy> gid_meanings_;
+  Strings hosts_with_pkeys_;
+  /// The addresses that the TCP BTL would use somewhere, and the subnets that it should.
+  std::map<std::string, std::string> eligible_addresses_;
+};
+
+using HostPair = std::pair<std::string, std::string>;
+
+struct Blame {
+  Strings hosts;
+  /// The bad pairs that no blamed host explains.
+  std::vector<HostPair> links;
+};
+
+/// Blames a host when most of its tested partners fail with it, and the link otherwise.
+Blame assign_blame(const std::vector<HostPair>& tested, const std::vector<HostPair>& bad);
+
+}  // namespace ompitool

@@ -1,0 +1,115 @@
+// Settings that name something this node lacks.
+#include <fmt/format.h>
+
+#include "libcore/checks/checks.hpp"
+
+namespace ompitool {
+namespace {
+
+struct Resource {
+  const char* kind;
+  /// Patterns of the variables and parameters that name one.
+  Strings settings;
+  Strings present;
+  std::function<bool(const std::string&)> exists{};
+};
+
+std::vector<Resource> resources_of(const Snapshot& node) {
+  Strings interfaces, subnets, devices, ports, gids, pkeys, providers;
+  for (const auto& interface : node.interfaces) {
+    if (interface.addresses.empty()) continue;
+    interfaces.push_back(interface.name);
+    if (interface.up == true && !is_host_only(node, interface) && !subnet_of(interface).empty())
+      add_unique(subnets, subnet_of(interface));
+  }
+  for (const auto& adapter : node.adapters) {
+    devices.push_back(adapter.name);
+    for (const auto& port : adapter.ports) {
+      ports.push_back(fmt::format("{}:{}", adapter.name, port.number));
+      for (const auto& gid : port.gids) add_unique(gids, std::to_string(gid.index));
+      for (const auto& pkey : port.pkeys) add_unique(pkeys, pkey);
+    }
+  }
+  append(devices, ports);
+  append(ports, interfaces);
+  const auto on_interface = [&](const std::string& entry) {
+    return std::any_of(node.interfaces.begin(), node.interfaces.end(), [&](const Interface& interface) {
+      return !interface.addresses.empty() && interface_listed(interface, {entry});
+    });
+  };
+  const auto is_partition = [pkeys](const std::string& entry) {
+    const long wanted = std::strtol(entry.c_str(), nullptr, 0) & 0x7fff;
+    return wanted == 0 || std::any_of(pkeys.begin(), pkeys.end(), [&](const std::string& pkey) {
+             return (to_integer(pkey, 16).value_or(0) & 0x7fff) == wanted;
+           });
+  };
+  std::vector<Resource> resources = {
+      {"interface or subnet", {"*_tcp_if_include", "PRTE_MCA_*_if_include"}, subnets, on_interface},
+      {"interface", {"FI_*_IFACE", "MPIR_CVAR_*_NETWORK_IFACE", "I_MPI_HYDRA_IFACE"}, interfaces},
+      {"device", {"btl_openib_if_include", "FI_VERBS_DEVICE_NAME"}, devices},
+      {"device", {"UCX_NET_DEVICES"}, ports},
+      {"GID index", {"UCX_IB_GID_INDEX", "FI_VERBS_GID_IDX", "btl_openib_gid_index"}, gids},
+      {"pkey", {"UCX_IB_PKEY", "btl_openib_pkey"}, pkeys, is_partition},
+      {"path",
+       {"*_tmpdir_base", "*_backing_directory", "*_hostfile", "FI_PROVIDER_PATH"},
+       {},
+       [&](const std::string& entry) { return !has(node.missing_paths, entry); }}};
+  if (!node.libfabric || !node.libfabric->problem.empty()) return resources;
+  for (const auto& provider : node.libfabric->providers) add_unique(providers, provider.name);
+  const auto is_provider = [providers](const std::string& entry) {
+    return std::any_of(providers.begin(), providers.end(), [&](const std::string& name) {
+      return name.starts_with(lower(entry)) || name.ends_with(lower(entry));
+    });
+  };
+  resources.push_back(
+      {"provider", {"FI_PROVIDER", "I_MPI_OFI_PROVIDER", "opal_common_ofi_provider_include"}, providers, is_provider});
+  return resources;
+}
+
+void check_setting(const Resource& resource, const Setting& setting, bool is_parameter, Findings& findings) {
+  const Strings entries = split(setting.value, resource.kind == std::string("path") ? ":" : ",");
+  Strings missing, kept;
+  for (const auto& entry : entries)
+    (entry == "all" || entry == "auto" || (resource.exists ? resource.exists(entry) : has(resource.present, entry))
+         ? kept
+         : missing)
+        .push_back(entry);
+  if (missing.empty()) return;
+  const std::string variable = (is_parameter ? "OMPI_MCA_" : "") + setting.name;
+  Finding finding{
+      "setting.missing-resource",
+      kept.empty() ? Severity::error : Severity::warning,
+      fmt::format("{} names the {} {}, which this node lacks", setting.name, resource.kind, printable(join(missing))),
+      fmt::format("{} = {} ({}){}", setting.name, printable(setting.value), setting.source(),
+                  resource.present.empty() ? "" : "; present: " + abridged(resource.present, 12)),
+      "",
+      {},
+      {},
+      setting.file,
+      setting.line};
+  if (kept.empty() && !resource.present.empty()) kept = {resource.present[0]};
+  if (kept.empty() || (resource.kind == std::string("interface") && kept[0] == "lo"))
+    finding.fix = setting.file.empty() ? "unset " + variable : "remove the line";
+  else
+    finding = fixed_by(std::move(finding), {{variable, join(kept, resource.kind == std::string("path") ? ":" : ",")}});
+  findings.push_back(std::move(finding));
+}
+
+}  // namespace
+
+void check_named_resources(const Snapshot& node, Findings& findings) {
+  Settings settings = node.mpi ? node.mpi->parameters : Settings();
+  std::erase_if(settings, [](const Setting& setting) { return setting.origin == "default"; });
+  const std::size_t parameters = settings.size();
+  for (const auto& [name, value] : node.environment)
+    if (!name.starts_with("OMPI_MCA_")) settings.push_back({name, value, "environment"});
+  for (const auto& resource : resources_of(node))
+    for (std::size_t index = 0; index < settings.size(); ++index)
+      if (const Setting& setting = settings[index];
+          !setting.value.starts_with('^') &&
+          std::any_of(resource.settings.begin(), resource.settings.end(),
+                      [&](const std::string& pattern) { return glob_matches(pattern, setting.name); }))
+        check_setting(resource, setting, index < parameters, findings);
+}
+
+}  // namespace ompitool

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "libcore/base/json.hpp"
+#include "libcore/base/text.hpp"
+
+struct fi_info;
+
+namespace ompitool {
+
+class Libfabric;
+
+struct Provider {
+  /// As fi_info prints it: "verbs;ofi_rxm".
+  std::string name;
+  std::string domain;
+  std::string type;
+
+  bool operator==(const Provider&) const = default;
+};
+OMPITOOL_DECLARE_JSON(Provider);
+
+struct ProviderQuery {
+  std::string name{};
+  Strings capabilities{};
+  /// msg, rdm or dgram.
+  std::string endpoint{};
+  /// Whose hints to add: "4.1" or "5.0" for Open MPI, or "mpich".
+  std::string mpi{};
+};
+
+/// Refuses an unknown capability or endpoint type without loading anything.
+void validate(const ProviderQuery& query);
+/// Distinct matches, in the order that the MPI, or else libfabric, prefers them.
+std::vector<Provider> find_providers(const Libfabric& fabric, const ProviderQuery& query);
+/// Every match with its attributes.
+Json describe_providers(const Libfabric& fabric, const ProviderQuery& query, bool verbose);
+/// The providers compiled in, whether or not their hardware is here. FI_PROVIDER hides some of them.
+Strings built_providers(const Libfabric& fabric);
+/// The parts of the query whose removal alone lets something match.
+Strings blocking_hints(const Libfabric& fabric, const ProviderQuery& query);
+/// Open MPI's rule: entries match as prefixes, and an include list supersedes the exclude list.
+bool open_mpi_admits(const std::string& provider, const std::string& include, const std::string& exclude);
+std::string core_provider(const std::string& name);
+/// Providers that need no special hardware.
+bool is_software_provider(const std::string& name);
+
+}  // namespace ompitool

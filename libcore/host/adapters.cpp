@@ -1,0 +1,166 @@
+#include <fmt/format.h>
+
+#include <array>
+
+#include "libcore/host/collectors.hpp"
+
+namespace ompitool {
+namespace {
+
+constexpr const char* infiniband_class = "/sys/class/infiniband/";
+
+/// "4: ACTIVE" gives "ACTIVE".
+std::string label(const std::string& text) { return std::string(trim(text.substr(text.find(':') + 1))); }
+
+std::string port_folder(const std::string& adapter, int number) {
+  return fmt::format("{}{}/ports/{}/", infiniband_class, adapter, number);
+}
+
+std::map<std::string, std::int64_t> read_errors(Root& root, const std::string& folder) {
+  constexpr std::array names = {"counters/symbol_error",
+                                "counters/link_error_recovery",
+                                "counters/link_downed",
+                                "counters/port_rcv_errors",
+                                "counters/local_link_integrity_errors",
+                                "counters/excessive_buffer_overrun_errors",
+                                "hw_counters/retry_exceeded_err",
+                                "hw_counters/send_err",
+                                "hw_counters/local_ack_timeout_err"};
+  std::map<std::string, std::int64_t> errors;
+  for (const char* name : names)
+    if (const auto count = to_integer(root.read_optional(folder + name))) errors[fs::path(name).filename()] = *count;
+  return errors;
+}
+
+void read_tables(Root& root, const std::string& folder, Port& port) {
+  // The tables have hundreds of entries, filled from the front with few gaps.
+  for (int index = 0, gap = 0; gap < 8 && index < 1024; ++index) {
+    const auto entry = [&](const char* table) {
+      return root.read_optional(fmt::format("{}{}/{}", folder, table, index));
+    };
+    const std::string gid = entry("gids");
+    gap = gid.empty() || gid.ends_with("0000:0000:0000:0000") ? gap + 1 : 0;
+    if (gap == 0) port.gids.push_back({index, gid, entry("gid_attrs/types"), entry("gid_attrs/ndevs")});
+  }
+  for (int index = 0, gap = 0; gap < 8 && index < 1024; ++index) {
+    const std::string pkey = root.read_optional(fmt::format("{}pkeys/{}", folder, index));
+    gap = (to_integer(pkey, 16).value_or(0) & 0x7fff) == 0 ? gap + 1 : 0;
+    if (gap == 0) add_unique(port.pkeys, pkey);
+  }
+}
+
+Port read_port(Root& root, const std::string& adapter, int number, bool brief) {
+  const std::string folder = port_folder(adapter, number);
+  Port port{.number = number,
+            .state = label(root.read(folder + "state")),
+            .link_layer = root.read_optional(folder + "link_layer")};
+  if (brief) return port;
+  port.physical_state = label(root.read(folder + "phys_state"));
+  port.rate = port.active() ? root.read(folder + "rate") : root.read_optional(folder + "rate");
+  port.lid = root.read_optional(folder + "lid");
+  port.sm_lid = root.read_optional(folder + "sm_lid");
+  port.errors = read_errors(root, folder);
+  read_tables(root, folder, port);
+  return port;
+}
+
+std::string driver_of(const Root& root, const std::string& folder, const std::string& name) {
+  static const StringMap short_names = {{"mlx5_core", "mlx5"}, {"mlx4_core", "mlx4"}, {"ib_qib", "qib"},
+                                        {"ib_mthca", "mthca"}, {"enic", "usnic"},     {"usnic_verbs", "usnic"}};
+  const std::string description = root.read_optional(folder + "/node_desc");
+  if (description.starts_with("Software iWARP")) return "siw";
+  if (description == "rxe" || root.exists(folder + "/parent")) return "rxe";
+  const std::string driver = root.link_name(folder + "/device/driver");
+  return driver.empty() ? driver_from_name(name) : value_or(short_names, driver, driver);
+}
+
+Adapter read_adapter(Root& root, const std::string& name, bool brief) {
+  const std::string folder = infiniband_class + name;
+  Adapter adapter{.name = name, .driver = driver_of(root, folder, name)};
+  std::string link_layer;
+  for (const auto& number : root.list(folder + "/ports")) {
+    const Port& port =
+        adapter.ports.emplace_back(read_port(root, name, static_cast<int>(to_integer(number).value_or(0)), brief));
+    if (link_layer.empty() || port.active()) link_layer = port.link_layer;
+  }
+  adapter.fabric = fabric_of(adapter.driver, link_layer, label(root.read_optional(folder + "/node_type")));
+  if (brief) return adapter;
+  adapter.firmware = root.read_optional(folder + "/fw_ver");
+  adapter.board = root.read_optional(folder + "/board_id");
+  adapter.pci = collect_pci(root, folder + "/device");
+  adapter.interfaces = root.list(folder + "/device/net");
+  for (const auto& port : adapter.ports)
+    if (const auto interface = root.read_optional(port_folder(name, port.number) + "gid_attrs/ndevs/0");
+        !interface.empty())
+      add_unique(adapter.interfaces, interface);
+  return adapter;
+}
+
+void add_device_nodes(const Root& root, std::vector<Adapter>& adapters) {
+  if (!root.exists("/dev")) return;
+  StringMap nodes;
+  for (const auto& node : root.list("/sys/class/infiniband_verbs"))
+    nodes[root.read_optional("/sys/class/infiniband_verbs/" + node + "/ibdev")] = node;
+  for (auto& adapter : adapters)
+    adapter.device_node =
+        nodes.contains(adapter.name) ? root.device_state("/dev/infiniband/" + nodes[adapter.name]) : "missing";
+}
+
+/// Fabrics outside the RDMA subsystem.
+void add_other_fabrics(Root& root, std::vector<Adapter>& adapters) {
+  for (const auto& [kind, prefix, fabric] :
+       {std::tuple{"cxi", "cxi", "slingshot"}, {"gni", "kgni", "ugni"}, {"bxi", "bxi", "portals"}}) {
+    Strings names = root.list(fmt::format("/sys/class/{}", kind));
+    if (names.empty() && root.exists(fmt::format("/dev/{}0", prefix))) names = {fmt::format("{}0", prefix)};
+    for (const auto& name : names) {
+      if (!name.starts_with(prefix)) continue;
+      const std::string device = fmt::format("/sys/class/{}/{}/device", kind, name);
+      Adapter adapter{.name = name,
+                      .driver = prefix,
+                      .fabric = fabric,
+                      .interfaces = root.list(device + "/net"),
+                      .pci = collect_pci(root, device)};
+      if (root.exists("/dev")) adapter.device_node = root.device_state("/dev/" + name);
+      for (const auto& interface : adapter.interfaces)
+        if (const auto state = root.read("/sys/class/net/" + interface + "/operstate");
+            state == "up" || state == "down")
+          adapter.ports.push_back({.state = state == "up" ? "ACTIVE" : "DOWN", .link_layer = "Ethernet"});
+      adapters.push_back(std::move(adapter));
+    }
+  }
+}
+
+}  // namespace
+
+std::string driver_from_name(const std::string& name) {
+  for (const char* driver :
+       {"mlx5", "mlx4", "mthca", "hfi1", "qib", "efa", "usnic", "siw", "rxe", "irdma", "bnxt_re", "cxgb4", "qedr"})
+    if (name.starts_with(driver)) return driver;
+  return "";
+}
+
+std::string fabric_of(const std::string& driver, const std::string& link_layer, const std::string& node_type) {
+  static const StringMap by_driver = {{"hfi1", "omnipath"}, {"qib", "truescale"}, {"efa", "efa"}, {"usnic", "usnic"},
+                                      {"siw", "iwarp"},     {"cxgb4", "iwarp"},   {"rxe", "roce"}};
+  if (by_driver.contains(driver)) return by_driver.at(driver);
+  if (node_type == "RNIC") return "iwarp";
+  if (link_layer == "Ethernet") return "roce";
+  return link_layer == "InfiniBand" ? "infiniband" : "unknown";
+}
+
+std::vector<Adapter> collect_adapters(Root& root, bool brief) {
+  std::vector<Adapter> adapters;
+  for (const auto& name : root.list(infiniband_class)) adapters.push_back(read_adapter(root, name, brief));
+  if (!brief) add_device_nodes(root, adapters);
+  add_other_fabrics(root, adapters);
+  return adapters;
+}
+
+void note_rising_counters(Root& root, std::vector<Adapter>& adapters) {
+  for (auto& adapter : adapters)
+    for (auto& port : adapter.ports)
+      for (const auto& [name, count] : read_errors(root, port_folder(adapter.name, port.number)))
+        if (port.errors.contains(name) && std::exchange(port.errors[name], count) < count) port.rising.push_back(name);
+}
+
+}  // namespace ompitool

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "libcore/host/root.hpp"
+#include "libcore/mpi/installation.hpp"
+
+namespace ompitool {
+
+struct CaptureOptions {
+  std::string mpi{};
+  std::string sysroot{};
+  std::string topology{};
+  /// MPI programs whose library should belong to the launcher.
+  Strings programs{};
+  double timeout = 15;
+};
+
+Snapshot capture(const CaptureOptions& options);
+
+// The parts of capture(). These start no process:
+std::optional<PciDevice> collect_pci(Root& root, const std::string& device_link);
+std::vector<Interface> collect_interfaces(Root& root);
+/// `brief` leaves out what choosing a profile does not need.
+std::vector<Adapter> collect_adapters(Root& root, bool brief = false);
+void note_rising_counters(Root& root, std::vector<Adapter>& adapters);
+std::string fabric_of(const std::string& driver, const std::string& link_layer, const std::string& node_type);
+std::string driver_from_name(const std::string& name);
+/// Mbit/s by interface, where a token bucket limits it.
+std::map<std::string, int> shaped_rates();
+void collect_limits(Root& root, Snapshot& snapshot);
+
+// These belong in a child process:
+/// The keys processors, pci, interfaces, adapters and host.
+Json collect_topology(const CaptureOptions& options);
+FabricLibrary collect_libfabric(const std::string& path, const std::string& mpi_hints);
+/// By device, why registering memory failed; empty where it worked.
+StringMap try_verbs_devices();
+
+// These start processes of their own:
+std::string try_cma(double timeout);
+void collect_mpi(const MpiInstallation& mpi, const CaptureOptions& options, Snapshot& snapshot);
+/// The libfabric that this MPI loads, or nothing.
+std::string libfabric_of(const MpiInstallation& mpi, bool with_library_path, double timeout);
+
+}  // namespace ompitool

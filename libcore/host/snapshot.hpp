@@ -1,0 +1,180 @@
+#pragma once
+
+#include "libcore/base/finding.hpp"
+#include "libcore/fabric/providers.hpp"
+#include "libcore/params/mca_file.hpp"
+
+// Everything known about one node. An empty optional or string is a fact that is absent;
+// a fact that exists but could not be read is also listed in Snapshot::unreadable.
+namespace ompitool {
+
+struct NumaNode {
+  int index = 0;
+  std::uint64_t bytes = 0;
+  std::string cpus;
+};
+
+struct Cache {
+  std::string name;
+  std::uint64_t bytes = 0;
+  int count = 0;
+};
+
+struct Processors {
+  std::string model;
+  int packages = 0, cores = 0, threads = 0;
+  std::vector<NumaNode> numa;
+  std::vector<Cache> caches;
+};
+
+struct PcieLink {
+  double gigatransfers = 0;
+  int width = 0;
+};
+
+struct PciDevice {
+  std::string address;
+  std::string driver{};
+  bool virtual_function = false;
+  std::optional<int> numa{};
+  std::string cpus{};
+  Strings gpus{};
+  std::optional<PcieLink> link{}, device_limit{}, slot_limit{};
+};
+
+struct Interface {
+  std::string name;
+  /// loopback, physical, ipoib, bridge, bond, vlan, veth, tap, dummy or another kernel type.
+  std::string kind{};
+  std::optional<bool> up{};
+  std::optional<int> mtu{};
+  /// The link's speed, or a lower limit that traffic shaping sets.
+  std::optional<int> speed_mbit{};
+  Strings addresses{};
+  Strings members{};
+  bool default_route = false;
+  std::optional<PciDevice> pci{};
+};
+
+struct Gid {
+  int index = 0;
+  std::string value, type, interface;
+};
+
+struct Port {
+  int number = 1;
+  std::string state{}, physical_state{}, link_layer{}, rate{}, lid{}, sm_lid{};
+  std::vector<Gid> gids{};
+  Strings pkeys{};
+  std::map<std::string, std::int64_t> errors{};
+  /// The counters that grew while we watched.
+  Strings rising{};
+
+  [[nodiscard]] bool active() const { return state == "ACTIVE"; }
+};
+
+struct Adapter {
+  std::string name;
+  std::string driver{};
+  /// infiniband, roce, iwarp, omnipath, truescale, efa, slingshot, usnic, ugni, portals or unknown.
+  std::string fabric{};
+  std::string firmware{}, board{};
+  Strings interfaces{};
+  std::vector<Port> ports{};
+  std::optional<PciDevice> pci{};
+  /// ok, missing or denied; empty if not checked.
+  std::string device_node{};
+  std::optional<bool> seen_by_verbs{};
+  /// Why a trial registration of memory failed.
+  std::string registration_error{};
+
+  /// Fabrics that publish no port state count as active when present.
+  [[nodiscard]] bool active() const;
+  [[nodiscard]] bool is_software() const { return driver == "rxe" || driver == "siw"; }
+  [[nodiscard]] bool uses_verbs() const;
+};
+
+struct FabricLibrary {
+  std::string path, version;
+  /// Why it could not be loaded.
+  std::string problem;
+  std::vector<Provider> providers;
+  /// Those that meet this MPI's hints, in its order of preference.
+  std::vector<Provider> for_mpi;
+  /// By provider, why a trial fi_domain failed.
+  StringMap domain_errors;
+};
+
+struct SingleCopy {
+  /// works, or why not; empty if not checked.
+  std::string cma;
+  std::optional<int> ptrace_scope;
+  bool seccomp = false;
+  /// ok, missing or denied.
+  std::string knem, xpmem;
+};
+
+struct Limits {
+  /// Bytes; -1 is unlimited.
+  std::optional<std::int64_t> memlock, slurmd_memlock, open_files;
+  bool may_lock_anything = false;
+  std::optional<std::uint64_t> shm_bytes, shm_free;
+  std::optional<bool> shm_writable;
+};
+
+struct MpiFacts {
+  std::string kind, version, mpirun, mpicc;
+  /// MPICH's device, such as "ch4:ucx".
+  std::string device;
+  std::map<std::string, Strings> components;
+  /// Effective values: all that are set anywhere, and the defaults that decide the transport.
+  Settings parameters;
+  /// By program, the MPI that it belongs to where that is not the launcher's.
+  StringMap foreign_programs;
+  /// The libfabric that it loads, and the one that it would load without LD_LIBRARY_PATH.
+  std::string libfabric, own_libfabric;
+};
+
+struct Unreadable {
+  std::string what, reason;
+};
+
+struct Snapshot {
+  std::string host, kernel, taken;
+  /// live, sysroot or topology.
+  std::string source = "live";
+  std::optional<Processors> processors;
+  std::vector<Interface> interfaces;
+  std::vector<Adapter> adapters;
+  std::string verbs_problem;
+  std::optional<FabricLibrary> libfabric;
+  SingleCopy single_copy;
+  bool ime = false;
+  Limits limits;
+  std::optional<MpiFacts> mpi;
+  /// Only MPI and fabric variables.
+  StringMap environment;
+  /// The paths that settings name and this node lacks.
+  Strings missing_paths;
+  /// Lint needs the installation's registry, so its result travels with the snapshot.
+  Findings lint;
+  std::vector<Unreadable> unreadable;
+  /// Collectors that hung or crashed.
+  std::vector<Unreadable> failures;
+
+  [[nodiscard]] bool has_open_mpi() const { return mpi && mpi->kind == "openmpi" && !mpi->components.empty(); }
+  [[nodiscard]] bool built(const std::string& framework, const std::string& component) const;
+  [[nodiscard]] const Setting* setting(const std::string& name) const;
+  [[nodiscard]] std::string parameter(const std::string& name) const;
+  /// "btl_vader_" or "btl_sm_".
+  [[nodiscard]] std::string shm_prefix() const;
+};
+
+OMPITOOL_DECLARE_JSON(Processors);
+OMPITOOL_DECLARE_JSON(PciDevice);
+OMPITOOL_DECLARE_JSON(Interface);
+OMPITOOL_DECLARE_JSON(Adapter);
+OMPITOOL_DECLARE_JSON(FabricLibrary);
+OMPITOOL_DECLARE_JSON(Snapshot);
+
+}  // namespace ompitool

@@ -1,0 +1,64 @@
+#include "libcore/host/snapshot_file.hpp"
+
+#include "libcore/base/deadline.hpp"
+#include "libcore/base/error.hpp"
+#include "libcore/base/units.hpp"
+
+namespace ompitool {
+namespace {
+
+void read_file(const fs::path& path, const std::function<void(const Snapshot&)>& visit) {
+  const std::string name = path.string();
+  const std::string text = read_input(path, 400 * MiB);
+  std::size_t count = 0;
+  std::string section;
+  const auto on_event = [&](int depth, Json::parse_event_t event, Json& parsed) {
+    using Event = Json::parse_event_t;
+    if (depth > 16) throw bad_input("{} is nested deeper than any snapshot; save it with probe --save", name);
+    if (depth == 1 && event == Event::key) section = parsed.get<std::string>();
+    if (depth == 1 && event == Event::value && section == "schema" && parsed != 1)
+      throw bad_input("{} has schema {}, and this version reads schema 1; use the ompitool that saved it", name,
+                      to_text(parsed));
+    if (event != Event::object_end ||
+        !((depth == 1 && section == "snapshot") || (depth == 2 && section == "snapshots")))
+      return true;
+    if (!parsed.contains("host"))
+      throw bad_input("{} holds a snapshot without a host; save it again with probe --save", name);
+    throw_if_interrupted();
+    visit(parsed.get<Snapshot>());
+    ++count;
+    return false;
+  };
+  try {
+    const Json rest = Json::parse(text, on_event);
+    if (count == 0 || !rest.contains("schema"))
+      throw bad_input("{} holds no snapshot; make one with probe --save", name);
+  } catch (const Json::parse_error& error) {
+    if (error.byte > text.size())
+      throw bad_input("{} is truncated: it ends after {} bytes, before the JSON does; save or copy it again", name,
+                      text.size());
+    throw bad_input("{} is not a snapshot: invalid JSON at byte {}; make one with probe --save", name, error.byte);
+  } catch (const Json::exception& error) {
+    throw bad_input("{} is a damaged snapshot: {}; save it again", name, error.what());
+  }
+}
+
+}  // namespace
+
+void SnapshotWriter::add(const Snapshot& snapshot) { entries_.push_back(to_text(snapshot)); }
+
+void SnapshotWriter::save(const fs::path& path) const {
+  write_atomically(path, fmt::format("{{\"schema\":1,\"version\":\"{}\",\"snapshots\":[\n{}\n]}}\n", OMPITOOL_VERSION,
+                                     join(entries_, ",\n")));
+}
+
+void read_snapshots(const fs::path& path, const std::function<void(const Snapshot&)>& visit) {
+  std::error_code error;
+  if (!fs::is_directory(path, error)) return read_file(path, visit);
+  Strings names = list_folder(path);
+  std::erase_if(names, [](const std::string& name) { return !name.ends_with(".json"); });
+  if (names.empty()) throw bad_input("{} is a directory with no .json snapshots in it", path.string());
+  for (const auto& name : names) read_file(path / name, visit);
+}
+
+}  // namespace ompitool

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "libcore/base/files.hpp"
+#include "libcore/host/snapshot.hpp"
+
+namespace ompitool {
+
+/// Collects the snapshots of one run as text, which is far smaller than their trees.
+class SnapshotWriter {
+ public:
+  void add(const Snapshot& snapshot);
+  void save(const fs::path& path) const;
+
+ private:
+  Strings entries_;
+};
+
+/// Visits each snapshot in a saved file, in `probe --format json` output, or in a folder of them, one at a time.
+void read_snapshots(const fs::path& path, const std::function<void(const Snapshot&)>& visit);
+
+}  // namespace ompitool

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "libcore/base/text.hpp"
+
+namespace ompitool {
+
+inline constexpr std::size_t most_hosts = 100'000;
+
+/// "n[1-16],login", "@hostfile" or "allocation", in order and without repeats.
+Strings parse_hosts(const std::string& specification);
+/// Slurm's syntax alone.
+Strings expand_hosts(std::string_view list);
+Strings parse_hostfile(std::string_view text, const std::string& path);
+/// The inverse of expand_hosts: "n[1-6,8-12]".
+std::string compress_hosts(Strings hosts);
+
+}  // namespace ompitool
