@@ -1,0 +1,206 @@
+// Which pairs are measured when, and who is to blame.
+#include "transports/cluster/pairs.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+namespace ompitool {
+namespace {
+
+constexpr std::size_t witnesses = 3;
+
+HostPair ordered(const std::string& a, const std::string& b) {
+  return natural_less(a, b) ? HostPair{a, b} : HostPair{b, a};
+}
+
+class Surveyor {
+ public:
+  Surveyor(const Strings& hosts, const PairMeter& meter, const Progress& progress)
+      : hosts_(hosts), meter_(meter), progress_(progress) {}
+
+  void measure_round(std::vector<HostPair> pairs) {
+    // A host that has failed with several partners would cost a deadline in every further round.
+    std::erase_if(pairs, [&](const HostPair& pair) { return is_hopeless(pair.first) || is_hopeless(pair.second); });
+    for (auto& result : meter_(pairs)) {
+      for (const auto& host : {result.a, result.b}) ++(result.error.empty() ? successes_ : failures_)[host];
+      results_.insert_or_assign(ordered(result.a, result.b), std::move(result));
+    }
+  }
+
+  /// The upper quartile stays healthy even when one host of four is slow.
+  void set_standard() {
+    std::vector<double> bandwidths, latencies;
+    for (const auto& [pair, result] : results_) {
+      if (!result.error.empty()) continue;
+      bandwidths.push_back(result.bandwidth());
+      latencies.push_back(result.latency_us);
+    }
+    usual_bandwidth_ = quantile(bandwidths, 0.75);
+    usual_latency_ = median(latencies);
+  }
+
+  /// Measures a few of each suspect host's pairs again, and every suspect link, until all blame rests on such evidence.
+  void confirm() {
+    for (bool changed = true; changed;) {
+      changed = false;
+      const Blame blame = assign_blame(tested(), suspects());
+      for (const auto& host : blame.hosts) changed = confirm_host(host) || changed;
+      for (const auto& link : blame.links) {
+        changed = measure_again(link) || changed;
+        if (is_bad(results_.at(link))) changed = add_witnesses(link.first) + add_witnesses(link.second) > 0 || changed;
+      }
+    }
+  }
+
+  PairSurvey conclude() {
+    PairSurvey survey;
+    const Blame blame = assign_blame(tested(), suspects());
+    for (const auto& host : blame.hosts) {
+      std::vector<const PairResult*> bad;
+      for (const auto& [pair, result] : results_)
+        if ((pair.first == host || pair.second == host) && is_bad(result)) bad.push_back(&result);
+      const PairResult& example = **std::max_element(
+          bad.begin(), bad.end(), [](const auto* a, const auto* b) { return a->measured_again < b->measured_again; });
+      survey.findings.push_back(
+          {example.error.empty() ? "pairs.slow-node" : "pairs.failed-node",
+           Severity::error,
+           fmt::format("{} {} with {} of its partners", host, example.error.empty() ? "is slow" : "fails", bad.size()),
+           evidence_of(example),
+           fmt::format("check {0}'s own link, adapter and load: ompitool probe --hosts {0}", host),
+           {},
+           {host}});
+    }
+    for (const auto& [a, b] : blame.links) {
+      const PairResult& result = results_.at({a, b});
+      survey.findings.push_back(
+          {result.error.empty() ? "pairs.slow-link" : "pairs.failed-link",
+           Severity::error,
+           fmt::format("the path between {} and {} {}", a, b, result.error.empty() ? "is slow" : "fails"),
+           evidence_of(result),
+           "check the switches and cables on the route between them",
+           {},
+           {a, b}});
+    }
+    for (auto& entry : results_) survey.pairs.push_back(std::move(entry.second));
+    return survey;
+  }
+
+ private:
+  bool is_hopeless(const std::string& host) { return failures_[host] >= witnesses && successes_[host] == 0; }
+
+  [[nodiscard]] bool is_bad(const PairResult& result) const {
+    return !result.error.empty() || result.bandwidth() < 0.6 * usual_bandwidth_ ||
+           result.latency_us > 4 * usual_latency_ + 10;
+  }
+
+  [[nodiscard]] std::string evidence_of(const PairResult& result) const {
+    if (!result.error.empty()) return result.error;
+    return fmt::format(
+        "{} to {} {:.1f} MB/s, back {:.1f} MB/s, {:.1f} us, at best in repeated trials; usual: {:.1f} MB/s, {:.1f} us",
+        result.a, result.b, result.forward_mb_s, result.backward_mb_s, result.latency_us, usual_bandwidth_,
+        usual_latency_);
+  }
+
+  [[nodiscard]] std::vector<HostPair> tested() const {
+    std::vector<HostPair> pairs;
+    pairs.reserve(results_.size());
+    for (const auto& entry : results_) pairs.push_back(entry.first);
+    return pairs;
+  }
+
+  [[nodiscard]] std::vector<HostPair> suspects() const {
+    std::vector<HostPair> pairs = tested();
+    std::erase_if(pairs, [&](const HostPair& pair) { return !is_bad(results_.at(pair)); });
+    return pairs;
+  }
+
+  /// Alone on the network, and the best figures count: noise only ever makes a link look slower.
+  bool measure_again(const HostPair& pair) {
+    PairResult& result = results_.at(pair);
+    if (result.measured_again) return false;
+    progress_(fmt::format("measuring {} and {} again", pair.first, pair.second));
+    for (int trial = 0; trial < (result.error.empty() ? 3 : 1) && is_bad(result); ++trial) {
+      const PairResult again = meter_({{result.a, result.b}}).at(0);
+      if (!again.error.empty()) break;
+      result.latency_us = result.error.empty() ? std::min(result.latency_us, again.latency_us) : again.latency_us;
+      result.forward_mb_s = std::max(result.forward_mb_s, again.forward_mb_s);
+      result.backward_mb_s = std::max(result.backward_mb_s, again.backward_mb_s);
+      result.error.clear();
+    }
+    return result.measured_again = true;
+  }
+
+  bool confirm_host(const std::string& host) {
+    std::vector<HostPair> doubtful;
+    std::size_t confirmed = 0;
+    for (const auto& [pair, result] : results_) {
+      if ((pair.first != host && pair.second != host) || !is_bad(result)) continue;
+      if (result.measured_again) ++confirmed;
+      if (!result.measured_again) doubtful.push_back(pair);
+    }
+    return confirmed < 2 && !doubtful.empty() && measure_again(doubtful[0]);
+  }
+
+  /// With few rounds a host may have met too few others to tell its own fault from a link's.
+  int add_witnesses(const std::string& host) {
+    int added = 0;
+    for (const auto& other : hosts_) {
+      if (successes_[host] + failures_[host] >= witnesses) break;
+      if (other == host || is_hopeless(other) || results_.contains(ordered(host, other))) continue;
+      measure_round({{host, other}});
+      ++added;
+    }
+    return added;
+  }
+
+  const Strings& hosts_;
+  const PairMeter& meter_;
+  const Progress& progress_;
+  std::map<HostPair, PairResult> results_;
+  std::map<std::string, std::size_t> successes_, failures_;
+  double usual_bandwidth_ = 0, usual_latency_ = 0;
+};
+
+}  // namespace
+
+void to_json(Json& json, const PairResult& item) {
+  const auto figure = [&](double value) { return item.error.empty() ? Json(value) : Json(); };
+  json = {{"a", item.a},
+          {"b", item.b},
+          {"latency_us", figure(item.latency_us)},
+          {"bandwidth_mb_s", figure(item.bandwidth())},
+          {"forward_mb_s", figure(item.forward_mb_s)},
+          {"backward_mb_s", figure(item.backward_mb_s)},
+          {"measured_again", item.measured_again},
+          {"error", item.error}};
+}
+
+std::vector<HostPair> round_of(const Strings& hosts, std::size_t round) {
+  // The circle method: one seat stays, and the rest turn. With an odd count that seat is empty.
+  const std::size_t turning = hosts.size() - 1 + hosts.size() % 2;
+  std::vector<HostPair> pairs;
+  if (turning < hosts.size()) pairs.push_back(ordered(hosts[round % turning], hosts[turning]));
+  for (std::size_t step = 1; step <= turning / 2; ++step)
+    pairs.push_back(ordered(hosts[(round + step) % turning], hosts[(round + turning - step) % turning]));
+  return pairs;
+}
+
+PairSurvey survey_pairs(const Strings& hosts, std::size_t most_rounds, const PairMeter& meter,
+                        const Progress& progress) {
+  if (hosts.size() < 2) return {};
+  const std::size_t all = hosts.size() - 1 + hosts.size() % 2,
+                    rounds = most_rounds == 0 ? all : std::min(all, most_rounds);
+  Surveyor surveyor(hosts, meter, progress);
+  for (std::size_t round = 0; round < rounds; ++round) {
+    progress(fmt::format("round {} of {}", round + 1, rounds));
+    surveyor.measure_round(round_of(hosts, round * all / rounds));
+  }
+  surveyor.set_standard();
+  surveyor.confirm();
+  PairSurvey survey = surveyor.conclude();
+  survey.rounds = rounds;
+  return survey;
+}
+
+}  // namespace ompitool

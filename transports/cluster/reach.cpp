@@ -1,0 +1,235 @@
+#include "transports/cluster/reach.hpp"
+
+#include <netinet/in.h>
+
+#include <set>
+
+#include "libcore/base/error.hpp"
+#include "libcore/base/subnet.hpp"
+#include "libcore/launch/host_list.hpp"
+#include "transports/control/socket.hpp"
+
+namespace ompitool {
+namespace {
+
+constexpr double connect_seconds = 3;
+constexpr int ip_and_udp_headers = 28, smallest_mtu = 576;
+
+/// Whether a packet of this size gets there unfragmented. The answer is small, so it tests one direction.
+bool packet_arrives(const SocketAddress& target, const std::string& token, int size) {
+  const Fd socket = open_socket(target, SOCK_DGRAM);
+  set_option(socket, IPPROTO_IP, IP_MTU_DISCOVER, IP_PMTUDISC_PROBE);
+  std::string packet = token;
+  packet.resize(static_cast<std::size_t>(size - ip_and_udp_headers));
+  for (const double patience : {0.05, 0.1, 0.25}) {
+    sendto(socket.get(), packet.data(), packet.size(), 0, target.get(), target.length);
+    if (wait_ready(socket.get(), POLLIN, Deadline(patience))) return true;
+  }
+  return false;
+}
+
+/// 0 where UDP does not pass at all.
+int path_mtu(const SocketAddress& target, const std::string& token, int wanted) {
+  if (packet_arrives(target, token, wanted)) return wanted;
+  if (wanted <= smallest_mtu || !packet_arrives(target, token, smallest_mtu)) return 0;
+  if (packet_arrives(target, token, wanted)) return wanted;  // the peer was only busy
+  int largest = smallest_mtu;
+  for (const int size : {1280, 1400, 1450, 1500, 2044, 4092, 8192, 9000}) {
+    if (size >= wanted || !packet_arrives(target, token, size)) break;
+    largest = size;
+  }
+  return largest;
+}
+
+/// The hosts that one host tries. The relation is mutual, so every pair is tried both ways.
+std::set<std::size_t> partners_of(std::size_t index, std::size_t count) {
+  std::set<std::size_t> partners;
+  std::vector<std::size_t> distances = {1, 2, count / 5, count / 3};
+  if (count <= 16) distances = {1, 2, 3, 4, 5, 6, 7, 8};
+  for (const auto distance : distances)
+    partners.insert({(index + distance) % count, (index + count - distance % count) % count});
+  partners.erase(index);
+  return partners;
+}
+
+struct Fault {
+  std::vector<HostPair> pairs;
+  std::map<std::string, std::string> evidence;
+
+  void add(const std::string& from, const std::string& to, const std::string& text) {
+    pairs.emplace_back(from, to);
+    for (const auto& key : {from, to, from + " " + to, to + " " + from}) evidence.emplace(key, text);
+  }
+
+  void report(const std::vector<HostPair>& tested, Finding pattern, Findings& findings) const {
+    const Blame blame = assign_blame(tested, pairs);
+    std::set<std::string> involved;
+    for (const auto& [from, to] : tested) involved.insert({from, to});
+    const auto add_finding = [&](Strings hosts, const std::string& key) {
+      pattern.hosts = std::move(hosts);
+      pattern.evidence = evidence.at(key);
+      findings.push_back(pattern);
+    };
+    // When most hosts are to blame, the network is.
+    if (2 * blame.hosts.size() > involved.size()) {
+      Strings all(involved.begin(), involved.end());
+      std::sort(all.begin(), all.end(), natural_less);
+      return add_finding(all, blame.hosts[0]);
+    }
+    for (const auto& host : blame.hosts) add_finding({host}, host);
+    for (const auto& [a, b] : blame.links) add_finding({a, b}, fmt::format("{} {}", a, b));
+  }
+};
+
+}  // namespace
+
+void answer_path_probe(const Fd& socket, const std::string& token) {
+  std::string start(token.size(), '\0');
+  SocketAddress sender;
+  if (recvfrom(socket.get(), start.data(), start.size(), 0, sender.get(), &sender.length) > 0 && start == token)
+    sendto(socket.get(), "!", 1, 0, sender.get(), sender.length);
+}
+
+Json try_targets(const Json& targets, const std::string& token) {
+  std::vector<std::pair<Fd, int>> attempts;
+  for (const auto& target : targets) {
+    const SocketAddress address = SocketAddress::resolve(target.at("address"), target.at("port")).at(0);
+    Fd socket = open_socket(address, SOCK_STREAM);
+    const int error = connect(socket.get(), address.get(), address.length) == 0 ? 0 : errno;
+    attempts.emplace_back(std::move(socket), error);
+  }
+  const Deadline deadline(connect_seconds), patience_for_mtu(15);
+  for (auto& [socket, error] : attempts) {
+    if (error == EINPROGRESS)
+      error = wait_ready(socket.get(), POLLOUT, deadline) ? connection_error(socket) : ETIMEDOUT;
+    socket.reset();
+  }
+  Json results = targets;
+  for (std::size_t index = 0; index < attempts.size(); ++index) {
+    Json& result = results[index];
+    result["errno"] = attempts[index].second;
+    if (attempts[index].second == 0 && !patience_for_mtu.passed())
+      result["path_mtu"] = path_mtu(SocketAddress::resolve(result.at("address"), result.at("echo_port")).at(0), token,
+                                    std::min(result.at("mtu").get<int>(), 65535));
+  }
+  return results;
+}
+
+Findings gather_snapshots(Fleet& fleet, const std::string& mpi, const Strings& programs, double timeout,
+                          const std::function<void(const Snapshot&)>& visit) {
+  Findings findings;
+  fleet.ask_all({{"do", "snapshot"}, {"mpi", mpi}, {"programs", programs}, {"timeout", timeout * 0.8}}, timeout * 2,
+                [&](const std::string& host, Json& reply) {
+                  if (reply.contains("failure")) {
+                    findings.push_back({"host.probe-failed",
+                                        Severity::error,
+                                        "probe failed on this host",
+                                        text_of(reply, "failure"),
+                                        "run `ompitool probe` there",
+                                        {},
+                                        {host}});
+                    return;
+                  }
+                  auto snapshot = reply.at("snapshot").get<Snapshot>();
+                  snapshot.host = host;
+                  visit(snapshot);
+                });
+  return findings;
+}
+
+void ReachCheck::add(const Snapshot& node) {
+  auto& addresses = addresses_[node.host];
+  for (const Interface* interface : tcp_interfaces(node)) {
+    for (const auto& text : interface->addresses) {
+      if (has(text, ':') || is_host_only(node, *interface)) continue;
+      addresses.push_back({text, interface->mtu.value_or(1500)});
+      ++owners_[text];
+    }
+  }
+}
+
+/// One target on each subnet that the two share; failing that, the first address, which must then be routed.
+Json ReachCheck::targets_on(const std::string& from, const std::string& to, const Json& ports) const {
+  Json targets = Json::array();
+  const auto add_target = [&](const Address& own, const Address& theirs) {
+    targets.push_back({{"host", to}, {"address", split(theirs.text, "/")[0]}, {"mtu", std::min(own.mtu, theirs.mtu)}});
+    targets.back().update(ports);
+  };
+  const auto &ours = addresses_.at(from), &others = addresses_.at(to);
+  for (const auto& own : ours)
+    for (const auto& theirs : others)
+      if (owners_.at(theirs.text) == 1 && Subnet::parse(own.text).value_or(Subnet()).network() ==
+                                              Subnet::parse(theirs.text).value_or(Subnet()).network())
+        add_target(own, theirs);
+  if (targets.empty() && !ours.empty() && !others.empty() && owners_.at(others[0].text) == 1)
+    add_target(ours[0], others[0]);
+  return targets;
+}
+
+Findings ReachCheck::run(Fleet& fleet) const {
+  std::map<std::string, Json> ports;
+  fleet.ask_all({{"do", "listen"}, {"timeout", connect_seconds}}, 30,
+                [&](const std::string& host, Json& reply) { ports[host] = reply; });
+  Strings hosts = fleet.hosts();
+  std::erase_if(hosts,
+                [&](const std::string& host) { return !addresses_.contains(host) || !ports[host].contains("port"); });
+  Fleet::Requests requests;
+  for (std::size_t index = 0; index < hosts.size(); ++index) {
+    Json& request = requests[hosts[index]] = {{"do", "reach"}, {"targets", Json::array()}};
+    for (const auto partner : partners_of(index, hosts.size()))
+      for (const auto& target : targets_on(hosts[index], hosts[partner], ports[hosts[partner]]))
+        request["targets"].push_back(target);
+  }
+  std::vector<HostPair> tested;
+  Fault dropped, refused, unrouted, narrow;
+  Strings unchecked;
+  fleet.ask(requests, 45, [&](const std::string& from, Json& reply) {
+    for (const auto& result : member(reply, "results")) {
+      const std::string to = result.at("host"),
+                        route = fmt::format("from {} to {} ({})", from, to, text_of(result, "address"));
+      const int error = result.at("errno"), wanted = result.at("mtu"), carried = result.value("path_mtu", wanted);
+      tested.emplace_back(from, to);
+      if (error != 0)
+        (error == ETIMEDOUT      ? dropped
+         : error == ECONNREFUSED ? refused
+                                 : unrouted)
+            .add(from, to, fmt::format("TCP {}, port {}: {}", route, text_of(result, "port"), system_reason(error)));
+      else if (carried == 0)
+        add_unique(unchecked, to);
+      else if (carried < wanted)
+        narrow.add(from, to,
+                   fmt::format("{}, packets of {} bytes pass and those of {} are lost", route, carried, wanted));
+    }
+  });
+  Findings findings;
+  const std::string open_firewall =
+      "let the firewall pass all TCP ports between nodes: MPI chooses its ports at run time";
+  dropped.report(
+      tested, {"cluster.firewall", Severity::error, "connections time out: a firewall drops them", "", open_firewall},
+      findings);
+  refused.report(tested,
+                 {"cluster.firewall", Severity::error,
+                  "connections to an open port are refused: a firewall rejects them", "", open_firewall},
+                 findings);
+  unrouted.report(
+      tested,
+      {"cluster.no-route", Severity::error, "there is no route: a link is down, or a firewall rejects connections", "",
+       "check the cable, the switch port, the routes and the firewall"},
+      findings);
+  narrow.report(
+      tested,
+      {"cluster.path-mtu", Severity::error, "the path carries less than the hosts' MTU, so large messages hang", "",
+       "raise the MTU of the switch ports, or lower the hosts': ip link set INTERFACE mtu MTU"},
+      findings);
+  if (!unchecked.empty())
+    findings.push_back({"cluster.mtu-unchecked",
+                        Severity::info,
+                        "could not check the path MTU",
+                        "no UDP packet was answered",
+                        "let UDP pass between nodes and probe again",
+                        {},
+                        unchecked});
+  return findings;
+}
+
+}  // namespace ompitool

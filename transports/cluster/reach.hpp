@@ -1,0 +1,34 @@
+#pragma once
+
+#include "libcore/checks/cluster.hpp"
+#include "libcore/launch/fleet.hpp"
+
+namespace ompitool {
+
+/// Checks that nodes can connect to each other both ways, and that the path carries their MTU.
+class ReachCheck {
+ public:
+  void add(const Snapshot& node);
+  /// Up to 16 hosts try all others; in larger clusters each tries 8.
+  Findings run(Fleet& fleet) const;
+
+ private:
+  struct Address {
+    std::string text;
+    int mtu;
+  };
+  [[nodiscard]] Json targets_on(const std::string& from, const std::string& to, const Json& ports) const;
+
+  std::map<std::string, std::vector<Address>> addresses_;
+  std::map<std::string, int> owners_;
+};
+
+/// Each node's snapshot, under the name by which it was asked for; a finding for each that fails.
+Findings gather_snapshots(Fleet& fleet, const std::string& mpi, const Strings& programs, double timeout,
+                          const std::function<void(const Snapshot&)>& visit);
+
+// On a node:
+Json try_targets(const Json& targets, const std::string& token);
+void answer_path_probe(const Fd& socket, const std::string& token);
+
+}  // namespace ompitool

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <rdma/fi_domain.h>
+#include <rdma/fi_endpoint.h>
+
+#include "libcore/fabric/libfabric.hpp"
+#include "transports/link.hpp"
+
+namespace ompitool {
+
+/// Everything that an ofi link needs before its first message. Members close in reverse order.
+class OfiConnection {
+ public:
+  static constexpr std::size_t most_sends = 128, most_receives = 160;
+
+  /// `post_receives` runs as soon as the endpoint can take them: iWARP drops a connection whose first message finds
+  /// none.
+  void open(const LinkSetup& setup, const std::function<void()>& post_receives);
+  [[nodiscard]] bool is_reliable_datagram() const { return info->ep_attr->type == FI_EP_RDM; }
+
+  const Libfabric& library = Libfabric::load();
+  FabricInfo info;
+  Owned<fid_fabric> fabric;
+  Owned<fid_eq> events;
+  Owned<fid_pep> listener;
+  Owned<fid_domain> domain;
+  Owned<fid_cq> completions;
+  Owned<fid_av> addresses;
+  Owned<fid_mr> region;
+  Owned<fid_ep> endpoint;
+  void* descriptor = nullptr;
+  fi_addr_t peer = FI_ADDR_UNSPEC;
+  std::uint64_t peer_incoming = 0, peer_key = 0;
+
+ private:
+  void open_endpoint(const LinkSetup& setup, fi_info* attributes);
+  void connect_messages(const LinkSetup& setup, const std::function<void()>& post_receives);
+  FabricInfo await_event(std::uint32_t expected, Channel& control) const;
+  [[nodiscard]] std::string name_of(fid* object) const;
+};
+
+}  // namespace ompitool

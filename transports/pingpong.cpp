@@ -1,0 +1,166 @@
+#include "transports/pingpong.hpp"
+
+#include "libcore/base/error.hpp"
+#include "libcore/base/units.hpp"
+#include "libcore/params/configuration.hpp"
+#include "libcore/params/knowledge.hpp"
+#include "libcore/params/values.hpp"
+#include "transports/placement.hpp"
+
+namespace ompitool {
+namespace {
+
+/// The child's own deadlines give the better message, so the parent's comes a little later.
+double watchdog_for(double timeout) { return timeout + std::max(2.0, timeout / 4); }
+
+/// Warms up with doubling batches, and returns the seconds that a round takes.
+double warm_up(Leader& leader, Run run, double seconds) {
+  for (run.rounds = 1;; run.rounds *= 2) {
+    const double start = now_seconds();
+    leader.run(run);
+    const double spent = now_seconds() - start;
+    // The first round also pays for page faults and lazy connections.
+    if (spent > seconds / 8 && (run.rounds > 1 || spent > 2 * seconds)) return spent / static_cast<double>(run.rounds);
+  }
+}
+
+/// Microseconds for each message, over `count` rounds, or over as many as fill the time.
+Summary sample(Leader& leader, Run run, std::uint64_t& count, double seconds, double messages_per_round) {
+  const double round = warm_up(leader, run, seconds);
+  if (count == 0) count = static_cast<std::uint64_t>(std::clamp(seconds / round, 3.0, 1e6));
+  std::vector<std::uint64_t> samples(count);
+  // Runs are kept short, so that a silence always means a fault.
+  const auto batch = static_cast<std::size_t>(std::max(4.0, 0.25 / round));
+  for (std::span rest(samples); !rest.empty(); rest = rest.subspan(run.rounds - 1)) {
+    run.rounds = std::min(batch, rest.size()) + 1;
+    leader.run(run, rest.first(run.rounds - 1));
+    emit_message(Json::object());
+  }
+  return summarise(samples, 1e-3 / messages_per_round);
+}
+
+SizeResult measure_size(Leader& leader, const Sweep& sweep, std::uint64_t bytes) {
+  SizeResult result{bytes, sweep.iterations};
+  Run run = sweep.run;
+  run.bytes = bytes;
+  run.mode = Mode::latency;
+  result.latency_us = sample(leader, run, result.iterations, sweep.seconds, run.operation == Operation::send ? 2 : 1);
+  if (run.mode = sweep.run.mode; run.mode != Mode::latency) {
+    // The usual window of 64, unless that would take more than about 20 ms.
+    run.window = static_cast<std::uint64_t>(std::clamp(20e3 / result.latency_us.median, 2.0, 64.0));
+    std::uint64_t windows = (sweep.iterations + run.window - 1) / run.window;
+    result.streaming_us = sample(leader, run, windows, sweep.seconds,
+                                 static_cast<double>(run.window) * (run.mode == Mode::bibandwidth ? 2 : 1));
+  }
+  for (int pass = 0; sweep.verify && pass < 2 && !result.wrong_byte; ++pass) result.wrong_byte = leader.verify(run);
+  return result;
+}
+
+void lead(const std::vector<LinkRequest>& links, const Sweep& sweep, const Peer& peer) {
+  EndOptions options{peer.token};
+  if (!sweep.cpus.empty()) options.cpu = sweep.cpus.front();
+  Leader leader(connect_to(peer.host, peer.port, Deadline(sweep.timeout)), options, sweep.timeout);
+  for (const auto& link : links) {
+    leader.open(link);
+    const auto throttled = throttle_count();
+    for (const auto bytes : sweep.sizes) emit_message({{"result", measure_size(leader, sweep, bytes)}});
+    Json conditions = leader.conditions();
+    conditions["throttled"] = throttle_count() > throttled;
+    emit_message({{"conditions", conditions}});
+  }
+}
+
+}  // namespace
+
+OMPITOOL_DEFINE_JSON(SizeResult, bytes, iterations, latency_us, streaming_us, wrong_byte);
+
+std::map<std::string, std::uint64_t> resolve_tunables(const StringMap& command_line) {
+  const Registry registry = own_registry();
+  const Configuration configuration = Configuration::live(registry, current_environment(), {command_line});
+  for (const auto& setting : configuration.settings()) {
+    const Parameter* parameter = registry.find(setting.name);
+    if (parameter == nullptr)
+      throw bad_input("{} ({}) is not one of ompitool's tunables{} See: ompitool params list --namespace ompitool",
+                      setting.name, setting.source(),
+                      nearest(setting.name, registry.names()) ? suggestion(setting.name, registry.names()) : ".");
+    if (const Reading reading = read_value(*parameter, setting.value); !reading.value || reading.misread)
+      throw bad_input("'{}' is not a value for {}; write {}", printable(setting.value), setting.name,
+                      accepted_values(*parameter));
+  }
+  std::map<std::string, std::uint64_t> tunables;
+  for (const auto& parameter : registry.parameters)
+    tunables[parameter.name] =
+        static_cast<std::uint64_t>(read_value(parameter, configuration.resolve(parameter).value).number);
+  return tunables;
+}
+
+void measure_links(std::vector<LinkRequest> links, const Sweep& sweep, const Peer& peer, const Progress& progress,
+                   const std::function<void(Measurement)>& receive) {
+  for (auto& link : links) {
+    link.capacity = *std::max_element(sweep.sizes.begin(), sweep.sizes.end()) + sweep.run.offset;
+    link.one_sided = sweep.run.operation != Operation::send;
+  }
+  Peer target = peer;
+  std::optional<Child> follower;
+  if (peer.host.empty()) {
+    const Fd listener = bind_socket("127.0.0.1", 0);
+    target = {"127.0.0.1", SocketAddress::local_end(listener).port(), random_token()};
+    EndOptions options{target.token};
+    if (!sweep.cpus.empty()) options.cpu = sweep.cpus.back();
+    follower.emplace(
+        [&] {
+          Channel control(accept_connection(listener, Deadline(sweep.timeout)), sweep.timeout);
+          greet(control, options.token);
+          follow(control, options, [] {});
+        },
+        std::vector{listener.get()});
+  }
+  Child leader([&] { lead(links, sweep, target); });
+  for (const auto& link : links) {
+    Measurement measurement;
+    while (measurement.conditions.is_null()) {
+      const Json message = leader.expect_message(Deadline(watchdog_for(sweep.timeout)),
+                                                 link.provider.empty() ? link.transport : "provider " + link.provider);
+      measurement.conditions = member(message, "conditions");
+      if (!message.contains("result")) continue;
+      measurement.results.push_back(message["result"]);
+      progress(fmt::format("{}: {} done", link.transport, format_size(measurement.results.back().bytes)));
+    }
+    receive(std::move(measurement));
+  }
+  leader.finish(Deadline(2));
+  if (follower) follower->finish(Deadline(2));
+}
+
+void serve_pingpong(const std::string& address, int port, const EndOptions& options, double patience, double timeout,
+                    const Progress& progress) {
+  Fd listener = bind_socket(address, port);
+  progress(fmt::format("listening on {} port {}", address.empty() ? "all addresses," : address,
+                       SocketAddress::local_end(listener).port()));
+  for (const Deadline deadline(patience); Fd socket = accept_connection(listener, deadline);) {
+    const int descriptor = socket.get();
+    Channel control(std::move(socket), timeout);
+    try {
+      greet(control, options.token);
+    } catch (const Error& error) {
+      if (options.token.empty() || error.status() == Status::interrupted) throw;
+      progress(fmt::format("turned a caller away: {}", error.what()));
+      continue;
+    }
+    listener.reset();
+    Child session(
+        [&] {
+          follow(control, options, [] { emit_message(Json::object()); });
+          emit_message({{"done", true}});
+        },
+        {descriptor});
+    while (session.expect_message(Deadline(watchdog_for(timeout)), "the session").empty()) {
+    }
+    session.finish(Deadline(2));
+    return;
+  }
+  throw unavailable("no peer came within {:.3g} s; run `ompitool pingpong {}` on the other node, or raise --wait",
+                    patience, host_name());
+}
+
+}  // namespace ompitool

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <rdma/rdma_cma.h>
+
+#include "libcore/fabric/libverbs.hpp"
+#include "transports/link.hpp"
+
+namespace ompitool {
+
+class Librdmacm {
+  SharedLibrary library{"librdmacm.so.1", "librdmacm1"};
+
+ public:
+  OMPITOOL_IMPORT(rdma_, create_event_channel);
+  OMPITOOL_IMPORT(rdma_, destroy_event_channel);
+  OMPITOOL_IMPORT(rdma_, create_id);
+  OMPITOOL_IMPORT(rdma_, destroy_id);
+  OMPITOOL_IMPORT(rdma_, bind_addr);
+  OMPITOOL_IMPORT(rdma_, listen);
+  OMPITOOL_IMPORT(rdma_, resolve_addr);
+  OMPITOOL_IMPORT(rdma_, resolve_route);
+  OMPITOOL_IMPORT(rdma_, create_qp);
+  OMPITOOL_IMPORT(rdma_, destroy_qp);
+  OMPITOOL_IMPORT(rdma_, connect);
+  OMPITOOL_IMPORT(rdma_, accept);
+  OMPITOOL_IMPORT(rdma_, get_cm_event);
+  OMPITOOL_IMPORT(rdma_, ack_cm_event);
+  OMPITOOL_IMPORT(rdma_, event_str);
+};
+
+/// A reliable connection made by librdmacm, which iWARP needs. Members close in reverse order.
+class VerbsConnection {
+ public:
+  static constexpr unsigned queue_depth = 256;
+
+  /// `post_receives` runs before the connection is complete: iWARP drops one whose first message finds none.
+  void open(const LinkSetup& setup, const std::function<void()>& post_receives);
+
+  Libverbs verbs;
+  Librdmacm manager;
+  Owned<rdma_event_channel> events;
+  Owned<rdma_cm_id> listener, id;
+  Owned<ibv_pd> domain;
+  Owned<ibv_cq> completions;
+  Owned<ibv_mr> region;
+  Owned<ibv_qp> queue_pair;
+  std::uint32_t inline_bytes = 0, peer_key = 0;
+  std::uint64_t peer_incoming = 0;
+
+ private:
+  Owned<rdma_cm_id> new_id();
+  /// Returns the event's id and private data.
+  std::pair<rdma_cm_id*, std::string> await_event(rdma_cm_event_type expected, Channel& control);
+  void create_queue_pair(const LinkSetup& setup);
+};
+
+}  // namespace ompitool
