@@ -1,0 +1,28 @@
+#pragma once
+
+#include "libcore/params/parameter.hpp"
+#include "profiles/profile.hpp"
+
+namespace ompitool {
+
+struct ExportTarget {
+  /// conf, tune, sh, csh, slurm, modulefile, lmod, or args for a launcher's command line.
+  std::string form;
+  /// The series of Open MPI to translate for; empty leaves the names as they are.
+  std::string series{};
+  Namespace space = namespace_named("ompi");
+  /// Where the collective rules are, or will be.
+  fs::path rules_file{};
+};
+
+const Strings& export_forms();
+/// The profile with its names translated and its rules turned on. `notes` gets what the user should know.
+Profile prepare_for(Profile profile, const ExportTarget& target, Findings& notes);
+/// The lines of a prepared profile. A value that the form cannot carry is refused.
+std::string format_export(const Profile& profile, const ExportTarget& target);
+/// A file's new text: the user's other lines are kept, and our own block is replaced.
+std::string merge_export(const std::string& existing, const Profile& profile, const ExportTarget& target);
+/// The first and last line of our block in a file; 0 and 0 if it has none.
+std::pair<int, int> exported_block(std::string_view text);
+
+}  // namespace ompitool

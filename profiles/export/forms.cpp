@@ -1,0 +1,172 @@
+#include "libcore/base/error.hpp"
+#include "libcore/params/translation.hpp"
+#include "profiles/export/export.hpp"
+
+namespace ompitool {
+namespace {
+
+[[noreturn]] void cannot_carry(const Setting& setting, const std::string& form, const std::string& what) {
+  throw bad_input("{}{} cannot be written as {}: {}; change the value, or export {}",
+                  setting.file.empty() ? "" : fmt::format("{}:{}: ", setting.file, setting.line), setting.name, form,
+                  what, form == "sh" ? "--as conf" : "--as sh");
+}
+
+std::string escaped(const std::string& value, std::string_view special) {
+  std::string text;
+  for (const char c : value) text += has(special, c) ? std::string{'\\', c} : std::string{c};
+  return text;
+}
+
+void require_trimmed(const Setting& setting, const std::string& form) {
+  if (trim(setting.value) != setting.value) cannot_carry(setting, form, "blanks at either end of a value are dropped");
+}
+
+std::string sh_line(const Setting& variable) {
+  return fmt::format("export {}={}", variable.name, shell_quote(variable.value));
+}
+
+// The semicolon keeps commands apart when eval joins the lines.
+std::string csh_line(const Setting& variable) {
+  return fmt::format("setenv {} {};", variable.name, replace_all(shell_quote(variable.value), "!", "'\\!'"));
+}
+
+// Slurm takes the rest of the line literally.
+std::string slurm_line(const Setting& variable) {
+  require_trimmed(variable, "slurm");
+  return fmt::format("export {}={}", variable.name, variable.value);
+}
+
+std::string tcl_line(const Setting& variable) {
+  return fmt::format("setenv {} \"{}\"", variable.name, escaped(variable.value, "\\\"$[]{}"));
+}
+
+std::string lua_line(const Setting& variable) {
+  return fmt::format("setenv(\"{}\", \"{}\")", variable.name, escaped(variable.value, "\\\""));
+}
+
+template <std::string (*line)(const Setting&)>
+Strings as_variables(const Profile& profile, const ExportTarget& target) {
+  Settings variables = profile.mca;
+  for (auto& variable : variables) variable.name = target.space.variable_for(variable.name);
+  append(variables, profile.env);
+  Strings lines;
+  for (const auto& variable : variables) {
+    if (!is_word(variable.name)) cannot_carry(variable, "sh", "a variable's name has only letters, digits and _");
+    lines.push_back(line(variable));
+  }
+  return lines;
+}
+
+/// Variables reach the ranks through -x on 4.1, where mca_base_env_list would make every later -x fatal,
+/// and through that list on 5.0, which ignores -x in a parameter file.
+Strings as_mca_file(const Profile& profile, const ExportTarget& target) {
+  const bool tune = target.form == "tune";
+  Settings settings = profile.mca;
+  const bool uses_list =
+      find_by(settings, &Setting::name, "mca_base_env_list") != nullptr || (!tune && target.series == "5.0");
+  Strings exports;
+  for (const auto& variable : profile.env) {
+    if (variable.name.starts_with("PRTE_MCA_") || variable.name.starts_with("PMIX_MCA_"))
+      cannot_carry(variable, target.form, "the launcher must have it in its own environment");
+    if (has(variable.value, ';'))
+      cannot_carry(variable, target.form, "Open MPI splits exported variables at semicolons");
+    if (!uses_list && (variable.value.empty() || variable.value.find_first_of(" \t\"'") != std::string::npos))
+      cannot_carry(variable, target.form, "-x takes one word without quotes");
+    exports.push_back((uses_list ? "" : "-x ") + variable.name + "=" + variable.value);
+  }
+  if (uses_list && !exports.empty()) {
+    if (const Setting* list = find_by(settings, &Setting::name, "mca_base_env_list")) exports.push_back(list->value);
+    std::erase_if(settings, [](const Setting& setting) { return setting.name == "mca_base_env_list"; });
+    settings.push_back({"mca_base_env_list", join(std::exchange(exports, {}), ";")});
+  }
+  Strings lines;
+  for (const auto& setting : settings) {
+    require_trimmed(setting, target.form);
+    if (tune && target.series != "4.1" &&
+        (setting.value.empty() || setting.value.find_first_of(" \t\"=") != std::string::npos))
+      cannot_carry(setting, "tune", "Open MPI 5.0 takes one word without quotes or =");
+    lines.emplace_back(trim(setting.name + (tune ? "=" : " = ") + setting.value));
+  }
+  append(lines, exports);
+  return lines;
+}
+
+Strings as_arguments(const Profile& profile, const ExportTarget& target) {
+  Strings words;
+  for (const auto& setting : profile.mca)
+    words.push_back(fmt::format("--{} {} {}", target.space.cmdline_id, setting.name, shell_quote(setting.value)));
+  for (const auto& variable : profile.env) {
+    const Namespace* space = namespace_of_variable(variable.name);
+    const bool for_launcher = space != nullptr && (space->name == "prte" || space->name == "pmix");
+    words.push_back(for_launcher ? fmt::format("--{} {} {}", space->cmdline_id, *space->parameter_for(variable.name),
+                                               shell_quote(variable.value))
+                                 : "-x " + shell_quote(variable.name + "=" + variable.value));
+  }
+  return {join(words, " ")};
+}
+
+using Form = Strings (*)(const Profile&, const ExportTarget&);
+const std::vector<std::pair<std::string, Form>> forms = {{"conf", as_mca_file},
+                                                         {"tune", as_mca_file},
+                                                         {"sh", as_variables<sh_line>},
+                                                         {"csh", as_variables<csh_line>},
+                                                         {"slurm", as_variables<slurm_line>},
+                                                         {"modulefile", as_variables<tcl_line>},
+                                                         {"lmod", as_variables<lua_line>},
+                                                         {"args", as_arguments}};
+
+void translate_settings(Profile& profile, const ExportTarget& target, Findings& notes) {
+  Settings all = std::exchange(profile.mca, {});
+  append(all, std::exchange(profile.env, {}));
+  const bool is_file = target.form == "conf" || target.form == "tune";
+  for (const auto& written : all) {
+    Setting setting = written;
+    std::tie(setting.name, setting.value) = translate(written.name, written.value, target.series);
+    if (is_file && setting.name.starts_with("PRTE_") && !written.name.starts_with("PRTE_")) {
+      notes.push_back({"name.other-version",
+                       Severity::warning,
+                       fmt::format("{} is the launcher's {} in Open MPI 5.0, which this file cannot set", written.name,
+                                   setting.name),
+                       "it is written under its old name",
+                       as_exports({{setting.name, setting.value}}),
+                       {},
+                       {},
+                       written.file,
+                       written.line});
+      setting = written;
+    }
+    Settings& list = is_fabric_variable(setting.name) ? profile.env : profile.mca;
+    std::erase_if(list, [&](const Setting& earlier) { return earlier.name == setting.name; });
+    list.push_back(std::move(setting));
+  }
+}
+
+}  // namespace
+
+const Strings& export_forms() {
+  static const Strings names = keys_of(forms);
+  return names;
+}
+
+Profile prepare_for(Profile profile, const ExportTarget& target, Findings& notes) {
+  if (!target.series.empty() && target.series != profile.series()) translate_settings(profile, target, notes);
+  if (!profile.collectives.empty())
+    profile.add({{"OMPI_MCA_coll_tuned_use_dynamic_rules", "1"},
+                 {"OMPI_MCA_coll_tuned_dynamic_rules_filename", target.rules_file}});
+  return profile;
+}
+
+std::string format_export(const Profile& profile, const ExportTarget& target) {
+  for (const Settings* list : {&profile.mca, &profile.env})
+    for (const auto& setting : *list)
+      if (const std::string plain = replace_all(setting.value, "\t", " "); printable(plain) != plain)
+        throw bad_input(
+            "{}:{}: the value of {} holds a line break or a control character, which no form can carry; remove it",
+            setting.file, setting.line, setting.name);
+  std::string text;
+  for (const auto& line : find_by(forms, &std::pair<std::string, Form>::first, target.form)->second(profile, target))
+    text += line + "\n";
+  return text;
+}
+
+}  // namespace ompitool

@@ -1,0 +1,42 @@
+#include "profiles/lint.hpp"
+
+#include "libcore/params/translation.hpp"
+
+namespace ompitool {
+
+FileReview review_profile(Linter& linter, const Registry& registry, const std::string& text, const std::string& path) {
+  const Profile profile = parse_profile(text, path);
+  Findings findings;
+  Strings lines = lines_of(text);
+  Settings exported;
+  for (const auto& written : profile.mca) {
+    Setting setting = written;
+    if (profile.series() != registry.series()) {
+      const auto [name, value] = translate(setting.name, setting.value, registry.series());
+      if (registry.find(name) != nullptr) std::tie(setting.name, setting.value) = std::pair{name, value};
+    }
+    const SettingReview review = linter.review(registry, setting);
+    append(findings, review.findings);
+    exported.push_back(setting);
+    // Only a plain `name: value` line can be written anew.
+    std::string& line = lines.at(static_cast<std::size_t>(setting.line - 1));
+    const auto start = line.find(written.name + ":");
+    const bool changed = review.corrected.name != setting.name || review.corrected.value != setting.value;
+    if (changed && start != std::string::npos && trim(line.substr(0, start)).empty() && mentions(line, written.value) &&
+        find_by(profile.mca, &Setting::name, review.corrected.name) ==
+            (review.corrected.name == written.name ? &written : nullptr)) {
+      const auto comment = line.find(" #", line.rfind(written.value) + written.value.size());
+      line = line.substr(0, start) + written_as(review.corrected, registry.space) +
+             (comment != std::string::npos ? line.substr(comment)
+              : line.ends_with('\r')       ? "\r"
+                                           : "");
+    }
+  }
+  for (const auto& variable : profile.env) append(findings, linter.review_variable(variable));
+  if (!profile.collectives.empty()) exported.push_back({"coll_tuned_use_dynamic_rules", "1", "profile"});
+  append(findings, lint_together(Configuration::of(registry, exported)));
+  for (const auto& rule : profile.collectives) append(findings, lint_rule(rule, path, registry.version));
+  return {findings, join(lines, "\n") + (text.ends_with('\n') ? "\n" : "")};
+}
+
+}  // namespace ompitool

@@ -1,0 +1,235 @@
+#include "profiles/profile.hpp"
+
+#include "libcore/base/environment.hpp"
+#include "libcore/base/error.hpp"
+#include "libcore/base/units.hpp"
+#include "libcore/base/yaml.hpp"
+#include "libcore/mpi/installation.hpp"
+
+namespace ompitool {
+namespace {
+
+const Strings profile_keys = {"schema", "name", "description", "provider",    "tested",
+                              "match",  "mca",  "env",         "collectives", "evidence"};
+const Strings match_keys = {"mpi", "cpu", "cpus", "host", "fabric", "driver", "device", "subnet"};
+const Strings rule_keys = {"collective", "ranks", "bytes", "algorithm", "fanout", "segment"};
+
+class ProfileReader {
+ public:
+  ProfileReader(const std::string& text, std::string path)
+      : path_(std::move(path)), document_(parse_yaml(text, path_)) {}
+
+  Profile read() {
+    const Json& root = document_.root;
+    if (!root.is_object())
+      refuse("",
+             "this is not a profile: a YAML map that starts with `schema: 1`; for an MCA file, use `params import`");
+    if (root.contains("schema") && root["schema"] != "1")
+      refuse("/schema", fmt::format("unknown schema '{}'; this ompitool reads schema 1, so a newer one is needed",
+                                    printable(text_of(root, "schema"))));
+    check_keys(root, "", profile_keys);
+    if (!root.contains("schema")) refuse("", "there is no schema; add the line `schema: 1`");
+    const auto text = [&](const char* key) { return scalar(member(root, key), std::string("/") + key); };
+    Profile profile{.name = text("name"),
+                    .description = text("description"),
+                    .provider = text("provider"),
+                    .tested = text("tested"),
+                    .mca = settings("mca"),
+                    .env = settings("env"),
+                    .evidence = member(root, "evidence"),
+                    .path = path_};
+    if (profile.name.empty()) profile.name = fs::path(path_).stem();
+    if (!profile.provider.empty() && !is_word(profile.provider, "_-;"))
+      refuse("/provider", "write one provider's name, such as verbs");
+    for (const auto& variable : profile.env)
+      if (!is_fabric_variable(variable.name))
+        refuse("/env/" + variable.name,
+               fmt::format("env may set only MPI and fabric variables (FI_*, UCX_*, MPIR_CVAR_*, I_MPI_*...), not {}",
+                           variable.name));
+    read_match(profile.match);
+    const Json& rules = member(root, "collectives");
+    if (!rules.is_null() && !rules.is_array() && !rules.empty())
+      refuse("/collectives", "collectives is a list of rules, each starting with `- collective:`");
+    if (rules.size() > 500) refuse("/collectives", "more than 500 rules; merge some");
+    for (std::size_t index = 0; index < rules.size(); ++index)
+      profile.collectives.push_back(rule(rules[index], fmt::format("/collectives/{}", index)));
+    return profile;
+  }
+
+ private:
+  [[noreturn]] void refuse(const std::string& at, const std::string& why) const {
+    throw bad_input("{}:{}: {}", path_, document_.line_of(at), why);
+  }
+
+  void check_keys(const Json& map, const std::string& at, const Strings& known) const {
+    if (!map.is_null() && !map.is_object())
+      refuse(at, "expected a map of `name: value` lines, with a blank after each colon");
+    for (const auto& item : map.items())
+      if (!known.empty() && !has(known, item.key()))
+        refuse(at + "/" + item.key(), fmt::format("unknown key '{}'{}", printable(item.key()),
+                                                  nearest(item.key(), known) ? suggestion(item.key(), known)
+                                                                             : "; choose from " + join(known)));
+  }
+
+  [[nodiscard]] std::string scalar(const Json& value, const std::string& at) const {
+    if (value.is_structured()) refuse(at, "expected one value; write a list as a,b,c and quote anything with brackets");
+    return scalar_text(value);
+  }
+
+  [[nodiscard]] Settings settings(const std::string& key) const {
+    const Json& map = member(document_.root, key.c_str());
+    check_keys(map, "/" + key, {});
+    Settings list;
+    for (const auto& item : map.items()) {
+      const std::string at = fmt::format("/{}/{}", key, item.key());
+      if (!is_word(item.key(), key == "mca" ? "_-." : "_"))
+        refuse(at, fmt::format("'{}' is not a name; use letters, digits and _", printable(item.key())));
+      list.push_back({item.key(), scalar(item.value(), at), "profile", path_, document_.line_of(at)});
+    }
+    return list;
+  }
+
+  void read_match(Match& match) const {
+    const Json& map = member(document_.root, "match");
+    check_keys(map, "/match", match_keys);
+    for (const auto& item : map.items())
+      for (const auto& value : item.value().is_array() ? item.value() : Json::array({item.value()}))
+        match[item.key()].push_back(scalar(value, "/match/" + item.key()));
+  }
+
+  /// "4", "4-8" or "4+".
+  static std::pair<std::uint64_t, std::uint64_t> range(const std::string& text, std::uint64_t lowest) {
+    if (text.empty()) return {lowest, unbounded};
+    if (text.ends_with('+')) return {std::max(lowest, parse_size(text.substr(0, text.size() - 1))), unbounded};
+    const auto dash = text.find('-');
+    const std::pair ends{parse_size(text.substr(0, dash)), parse_size(text.substr(dash + 1))};
+    if (ends.first < lowest || ends.second < ends.first)
+      throw bad_input("'{}' is not a range; write 4, 4-8 or 4+", text);
+    return ends;
+  }
+
+  [[nodiscard]] CollectiveRule rule(const Json& entry, const std::string& at) const {
+    check_keys(entry, at, rule_keys);
+    const auto text = [&](const char* key) { return lower(scalar(member(entry, key), at)); };
+    CollectiveRule rule{.collective = text("collective"), .line = document_.line_of(at)};
+    const Collective* collective = find_by(collectives(), &Collective::name, rule.collective);
+    if (collective == nullptr)
+      refuse(at,
+             fmt::format("unknown collective '{}'; name one such as allreduce or bcast", printable(rule.collective)));
+    const auto position = std::find(collective->algorithms.begin(), collective->algorithms.end(), text("algorithm"));
+    const auto number = position != collective->algorithms.end() ? position - collective->algorithms.begin() + 1
+                                                                 : to_integer(text("algorithm")).value_or(-1);
+    if (number < 0 || number > 1000)
+      refuse(at, fmt::format("unknown algorithm '{}'; choose a number or one of {}", printable(text("algorithm")),
+                             join(collective->algorithms)));
+    rule.algorithm = static_cast<int>(number);
+    try {
+      std::tie(rule.min_ranks, rule.max_ranks) = range(text("ranks"), 1);
+      std::tie(rule.min_bytes, rule.max_bytes) = range(text("bytes"), 0);
+      if (entry.contains("fanout")) rule.fanout = parse_size(text("fanout"));
+      if (entry.contains("segment")) rule.segment = parse_size(text("segment"));
+    } catch (const Error& error) {
+      refuse(at, error.what());
+    }
+    return rule;
+  }
+
+  std::string path_;
+  YamlDocument document_;
+};
+
+std::string range_text(std::uint64_t low, std::uint64_t high) {
+  if (high == unbounded) return fmt::format("{}+", low);
+  return low == high ? std::to_string(low) : fmt::format("{}-{}", low, high);
+}
+
+void set(Settings& settings, const std::string& name, const std::string& value) {
+  if (Setting* existing = find_by(settings, &Setting::name, name))
+    existing->value = value;
+  else
+    settings.push_back({name, value, "profile"});
+}
+
+}  // namespace
+
+void Profile::add(const StringMap& settings) {
+  for (const auto& [variable, value] : settings)
+    set(variable.starts_with("OMPI_MCA_") ? mca : env, std::string(without_prefix(variable, "OMPI_MCA_")), value);
+}
+
+std::string Profile::series() const {
+  const auto mpi = match.find("mpi");
+  const bool one_series =
+      mpi != match.end() && mpi->second.size() == 1 && lower(mpi->second[0]).starts_with("openmpi-");
+  return one_series ? series_of(mpi->second[0].substr(8)) : "";
+}
+
+Profile parse_profile(const std::string& text, const std::string& path) { return ProfileReader(text, path).read(); }
+
+Profile load_profile(const fs::path& path) { return parse_profile(read_input(path, profile_limit), path); }
+
+Json rule_to_json(const CollectiveRule& rule) {
+  const Strings& names = find_by(collectives(), &Collective::name, rule.collective)->algorithms;
+  const auto index = static_cast<std::size_t>(rule.algorithm - 1);
+  Json entry = {{"collective", rule.collective},
+                {"ranks", range_text(rule.min_ranks, rule.max_ranks)},
+                {"bytes", range_text(rule.min_bytes, rule.max_bytes)},
+                {"algorithm", index < names.size() ? Json(names[index]) : Json(rule.algorithm)}};
+  if (rule.fanout != 0) entry["fanout"] = rule.fanout;
+  if (rule.segment != 0) entry["segment"] = rule.segment;
+  return entry;
+}
+
+std::string format_profile(const Profile& profile) {
+  Json root = {{"schema", 1}};
+  for (const auto& [key, value] : {std::pair{"name", &profile.name},
+                                   {"description", &profile.description},
+                                   {"provider", &profile.provider},
+                                   {"tested", &profile.tested}})
+    if (!value->empty()) root[key] = *value;
+  for (const auto& [key, values] : profile.match)
+    root["match"][key] = values.size() == 1 ? Json(values[0]) : Json(values);
+  root["mca"] = Json::object();
+  for (const auto& setting : profile.mca) root["mca"][setting.name] = setting.value;
+  for (const auto& setting : profile.env) root["env"][setting.name] = setting.value;
+  for (const auto& rule : profile.collectives) root["collectives"].push_back(rule_to_json(rule));
+  if (!profile.evidence.empty()) root["evidence"] = profile.evidence;
+  return to_yaml(root);
+}
+
+bool looks_like_profile(const fs::path& path, std::string_view text) {
+  const std::string extension = lower(path.extension().string());
+  return extension == ".yaml" || extension == ".yml" || without_prefix(text, byte_order_mark).starts_with("schema:") ||
+         mentions(text, "\nschema:");
+}
+
+Profile import_profile(const std::string& text, const fs::path& path, const std::string& cmdline_id) {
+  const McaFile file = parse_mca_file(text, path, cmdline_id);
+  const auto refuse = [&](int line, const char* why) {
+    return bad_input("{}:{}: {}; correct the file first: ompitool params lint --fix {}", path.string(), line, why,
+                     shell_quote(path.string()));
+  };
+  if (mentions(text, "\r\n"))
+    throw refuse(1, "the file has Windows line ends (CRLF), which Open MPI keeps in the values");
+  if (!file.error_lines.empty())
+    throw refuse(file.error_lines[0], text.starts_with(byte_order_mark) ? "the file starts with a byte order mark (BOM)"
+                                                                        : "Open MPI cannot parse this line");
+  if (file.settings.size() + file.exports.size() > 5000)
+    throw bad_input("{} has more than 5000 settings, the limit for import", path.string());
+  Profile profile{.name = path.stem(), .description = "Imported from " + path.filename().string()};
+  for (const auto& setting : file.settings) set(profile.mca, setting.name, setting.value);
+  Strings passed_on;
+  for (const auto& variable : file.exports) {
+    if (is_fabric_variable(variable.name) && !variable.value.empty())
+      set(profile.env, variable.name, variable.value);
+    else
+      passed_on.push_back(variable.name + (variable.value.empty() ? "" : "=" + variable.value));
+  }
+  if (const Setting* list = find_by(profile.mca, &Setting::name, "mca_base_env_list");
+      list != nullptr && !passed_on.empty())
+    passed_on.push_back(list->value);
+  if (!passed_on.empty()) set(profile.mca, "mca_base_env_list", join(passed_on, ";"));
+  return profile;
+}
+
+}  // namespace ompitool

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "libcore/base/files.hpp"
+#include "libcore/params/mca_file.hpp"
+#include "libcore/params/rules.hpp"
+
+namespace ompitool {
+
+inline constexpr std::uint64_t profile_limit = std::uint64_t{1} << 20U;
+
+/// By key, the values of which one must hold.
+using Match = std::map<std::string, Strings>;
+
+struct Profile {
+  std::string name{}, description{};
+  /// What `select --as provider` prints and `--prefer` names.
+  std::string provider{};
+  /// On what it has been run.
+  std::string tested{};
+  Match match{};
+  Settings mca{}, env{};
+  CollectiveRules collectives{};
+  Json evidence{};
+  std::string path{};
+
+  /// By environment name: OMPI_MCA_ variables go to `mca`, the others to `env`.
+  void add(const StringMap& settings);
+  /// The one series of Open MPI that `match` names; empty if none or several.
+  [[nodiscard]] std::string series() const;
+};
+
+/// Refuses, with the line, whatever is not a profile of a known schema.
+Profile parse_profile(const std::string& text, const std::string& path);
+Profile load_profile(const fs::path& path);
+std::string format_profile(const Profile& profile);
+bool looks_like_profile(const fs::path& path, std::string_view text);
+/// An MCA or tune file, with the same effective values.
+Profile import_profile(const std::string& text, const fs::path& path, const std::string& cmdline_id);
+Json rule_to_json(const CollectiveRule& rule);
+
+}  // namespace ompitool

@@ -1,0 +1,113 @@
+#include "profiles/select/node.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <fstream>
+
+#include "libcore/base/environment.hpp"
+#include "libcore/checks/verdict.hpp"
+#include "libcore/launch/host_list.hpp"
+
+namespace ompitool {
+namespace {
+
+bool fits(const std::string& key, const std::string& pattern, const std::string& fact) {
+  if (lower(pattern) == lower(fact) || glob_matches(pattern, fact)) return true;
+  if (key == "host") return has(pattern, '[') && has(expand_hosts(pattern), fact);
+  return key == "mpi" && (glob_matches(pattern + "-*", fact) || glob_matches(pattern + ".*", fact));
+}
+
+bool any_fits(const Match& match, const std::string& key, const Strings& facts) {
+  if (!match.contains(key)) return true;
+  for (const auto& pattern : match.at(key))
+    for (const auto& fact : facts)
+      if (fits(key, pattern, fact)) return true;
+  return false;
+}
+
+}  // namespace
+
+const std::vector<Adapter>& LiveNode::adapters() {
+  if (!adapters_) adapters_ = collect_adapters(root_, true);
+  return *adapters_;
+}
+
+Strings LiveNode::facts(const std::string& key) {
+  if (key == "mpi") return {mpi_ ? mpi_->kind + "-" + mpi_->version : "none"};
+  if (key == "cpus") return {std::to_string(sysconf(_SC_NPROCESSORS_ONLN))};
+  if (key == "host") return {host_name(), host_name().substr(0, host_name().find('.'))};
+  if (!cpu_) {
+    // Only the first entry: the whole file is slow on a large node.
+    cpu_ = "";
+    std::ifstream file(root_.locate("/proc/cpuinfo"));
+    for (std::string line; std::getline(file, line) && !line.empty();)
+      if (line.starts_with("model name")) cpu_ = trim(line.substr(line.find(':') + 1));
+  }
+  return {*cpu_};
+}
+
+std::optional<std::string> LiveNode::adapter_mismatch(const Match& match) {
+  Strings wanted, down;
+  for (const char* key : {"fabric", "driver", "device"})
+    if (match.contains(key)) wanted.push_back(fmt::format("{} {}", key, join(match.at(key), " or ")));
+  if (wanted.empty()) return std::nullopt;
+  for (const auto& adapter : adapters()) {
+    if (!any_fits(match, "fabric", {adapter.fabric}) || !any_fits(match, "driver", {adapter.driver}) ||
+        !any_fits(match, "device", {adapter.name}))
+      continue;
+    if (adapter.active()) return std::nullopt;
+    down.push_back(adapter.name);
+  }
+  return down.empty() ? "no adapter has " + join(wanted, " and ") : "no port is up on " + join(down);
+}
+
+bool LiveNode::has_live_interface(const Strings& entries) {
+  if (!interfaces_) interfaces_ = collect_interfaces(root_);
+  return std::any_of(interfaces_->begin(), interfaces_->end(), [&](const Interface& interface) {
+    const bool listed = entries == Strings{"any"} ? interface.kind != "loopback" && !interface.addresses.empty()
+                                                  : interface_listed(interface, entries);
+    return listed && interface.up == true && root_.number("/sys/class/net/" + interface.name + "/carrier") != 0;
+  });
+}
+
+std::optional<std::string> LiveNode::mismatch(const Match& match) {
+  for (const char* key : {"mpi", "host", "cpu", "cpus"})
+    if (match.contains(key) && !any_fits(match, key, facts(key)))
+      return fmt::format("{} is {}, not {}", key, facts(key)[0], join(match.at(key), " or "));
+  if (auto reason = adapter_mismatch(match)) return reason;
+  if (match.contains("subnet") && !has_live_interface(match.at("subnet")))
+    return "no interface is up on the subnet " + join(match.at("subnet"), " or ");
+  return std::nullopt;
+}
+
+std::optional<std::string> LiveNode::unusable_link(const Profile& profile) {
+  for (const Settings* list : {&profile.mca, &profile.env}) {
+    for (const auto& setting : *list) {
+      const Strings entries = split(setting.value);
+      if (entries.empty() || setting.value == "all" || setting.value[0] == '^') continue;
+      const bool names_interfaces = setting.name == "btl_tcp_if_include" || glob_matches("FI_*_IFACE", setting.name) ||
+                                    setting.name == "UCX_NET_DEVICES";
+      const bool port_is_up = std::any_of(adapters().begin(), adapters().end(), [&](const Adapter& adapter) {
+        return std::any_of(adapter.ports.begin(), adapter.ports.end(), [&](const Port& port) {
+          return port.active() && has(entries, fmt::format("{}:{}", adapter.name, port.number));
+        });
+      });
+      if (names_interfaces && !port_is_up && !has_live_interface(entries))
+        return fmt::format("nothing that {} = {} names is up", setting.name, setting.value);
+    }
+  }
+  return std::nullopt;
+}
+
+Match match_of(const Snapshot& node) {
+  Match match;
+  if (node.mpi)
+    match["mpi"] = {node.mpi->kind +
+                    (node.has_open_mpi() ? "-" + node.mpi->version.substr(0, node.mpi->version.rfind('.')) : "")};
+  if (node.processors) match["cpus"] = {std::to_string(node.processors->threads)};
+  if (node.processors && !node.processors->model.empty()) match["cpu"] = {node.processors->model};
+  return match;
+}
+
+}  // namespace ompitool

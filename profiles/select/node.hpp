@@ -1,0 +1,36 @@
+#pragma once
+
+#include "libcore/host/collectors.hpp"
+#include "profiles/profile.hpp"
+
+namespace ompitool {
+
+/// What profiles are matched against, each part read only when one asks for it. It starts no process.
+class LiveNode {
+ public:
+  LiveNode(std::optional<MpiInstallation> mpi, const std::string& sysroot)
+      : mpi_(std::move(mpi)), root_(sysroot.empty() ? "/" : sysroot) {}
+
+  /// Why the match does not fit now; nothing if it does.
+  std::optional<std::string> mismatch(const Match& match);
+  /// Why the interfaces that a profile's settings name cannot be used now.
+  std::optional<std::string> unusable_link(const Profile& profile);
+  [[nodiscard]] const std::optional<MpiInstallation>& mpi() const { return mpi_; }
+
+ private:
+  std::optional<std::string> adapter_mismatch(const Match& match);
+  bool has_live_interface(const Strings& entries);
+  Strings facts(const std::string& key);
+  const std::vector<Adapter>& adapters();
+
+  std::optional<MpiInstallation> mpi_;
+  Root root_;
+  std::optional<std::vector<Adapter>> adapters_;
+  std::optional<std::vector<Interface>> interfaces_;
+  std::optional<std::string> cpu_;
+};
+
+/// The `match` that describes this node, for a profile made on it.
+Match match_of(const Snapshot& node);
+
+}  // namespace ompitool

@@ -1,0 +1,192 @@
+#include "profiles/select/select.hpp"
+
+#include "libcore/base/environment.hpp"
+#include "libcore/base/error.hpp"
+#include "libcore/params/configuration.hpp"
+#include "libcore/params/translation.hpp"
+
+namespace ompitool {
+namespace {
+
+const Strings fabrics_by_speed = {"slingshot", "ugni",      "portals", "infiniband", "omnipath",
+                                  "efa",       "truescale", "roce",    "iwarp",      "usnic"};
+
+struct Contender {
+  fs::path path;
+  std::size_t folder;
+  Profile heading{};
+};
+
+std::vector<fs::path> default_folders() {
+  const fs::path config = environment_value("XDG_CONFIG_HOME");
+  return {(config.is_absolute() ? config : home_folder() / ".config") / "ompitool/profiles", "/etc/ompitool/profiles",
+          data_folder() / "profiles"};
+}
+
+/// Only what ranks a profile. Parsing a hundred whole files, evidence and all, would cost more than a prolog may.
+std::optional<std::string> heading_of(const std::string& text) {
+  std::string heading;
+  bool wanted = false;
+  for (const auto& line : lines_of(without_prefix(text, byte_order_mark))) {
+    if (trim(line).empty() || trim(line).starts_with('#') || line.starts_with("---")) continue;
+    if (line[0] != ' ' && line[0] != '-') {
+      const std::string key = line.substr(0, line.find(':'));
+      wanted = key == "schema" || key == "match" || key == "provider";
+      if (!wanted && !has(Strings{"name", "description", "tested", "mca", "env", "collectives", "evidence"}, key))
+        return std::nullopt;
+    }
+    if (wanted) heading += line + "\n";
+  }
+  return heading;
+}
+
+Profile read_heading(const fs::path& path, bool whole) {
+  const std::string text = read_input(path, profile_limit);
+  try {
+    if (const auto heading = whole ? std::nullopt : heading_of(text)) return parse_profile(*heading, path);
+  } catch (const Error&) {  // the whole file gives the true line, or is unusual but sound
+  }
+  return parse_profile(text, path);
+}
+
+Strings labels_of(const Profile& profile) {
+  Strings labels = profile.match.contains("fabric") ? profile.match.at("fabric") : Strings();
+  if (!labels.empty() || profile.match.contains("driver") || profile.match.contains("device") ||
+      (!profile.provider.empty() && !is_software_provider(profile.provider)))
+    labels.emplace_back("rdma");
+  append(labels, {profile.provider, core_provider(profile.provider)});
+  return labels;
+}
+
+std::size_t position_in(const Strings& order, const Strings& labels) {
+  return static_cast<std::size_t>(std::find_first_of(order.begin(), order.end(), labels.begin(), labels.end()) -
+                                  order.begin());
+}
+
+/// Smaller is better: the site's preference, the folder, the number of conditions, the faster fabric.
+auto rank_of(const Contender& contender, const SelectPolicy& policy) {
+  const Strings labels = labels_of(contender.heading);
+  return std::tuple(position_in(policy.prefer, labels), contender.folder,
+                    -static_cast<int>(contender.heading.match.size()), position_in(fabrics_by_speed, labels));
+}
+
+std::string why_beaten(const Contender& loser, const Contender& winner, const SelectPolicy& policy) {
+  const auto ours = rank_of(loser, policy), theirs = rank_of(winner, policy);
+  const char* reason = std::get<0>(ours) != std::get<0>(theirs)   ? "is preferred"
+                       : std::get<1>(ours) != std::get<1>(theirs) ? "is in an earlier folder"
+                       : std::get<2>(ours) != std::get<2>(theirs) ? "is more specific"
+                       : ours != theirs                           ? "has a faster fabric"
+                                                                  : "comes first by name";
+  return fmt::format("it fits, but {} {}", winner.heading.name, reason);
+}
+
+/// Open MPI's own way to set any variable must not get round the rule for `env`.
+void require_harmless(const Profile& profile) {
+  for (const Settings* list : {&profile.mca, &profile.env})
+    for (const auto& setting : *list)
+      for (const auto& entry : mentions(setting.name, "mca_base_env_list") ? split(setting.value, ";") : Strings())
+        if (!is_fabric_variable(entry) || mentions(entry, "mca_base_env_list"))
+          throw bad_input("{}:{}: a selected profile may set only MPI and fabric variables, and {} has '{}'",
+                          setting.file, setting.line, setting.name, printable(entry));
+}
+
+}  // namespace
+
+Choice choose_profile(LiveNode& node, const SelectPolicy& policy) {
+  Choice choice;
+  const auto note = [&](const fs::path& path, const char* outcome, const std::string& reason) {
+    choice.candidates.push_back({{"path", path}, {"outcome", outcome}, {"reason", reason}});
+  };
+  const auto unless_damaged = [&](const fs::path& path, const std::function<void()>& action) {
+    try {
+      action();
+    } catch (const Error& error) {
+      note(path, "damaged", error.what());
+      choice.findings.push_back({"select.damaged-profile",
+                                 Severity::warning,
+                                 "a damaged profile was passed over",
+                                 error.what(),
+                                 "ompitool params lint " + shell_quote(path.string()),
+                                 {},
+                                 {},
+                                 path});
+    }
+  };
+  std::vector<Contender> contenders;
+  const auto folders = policy.folders.empty() ? default_folders() : policy.folders;
+  for (std::size_t index = 0; index < folders.size(); ++index) {
+    if (std::error_code error; !policy.folders.empty() && !fs::is_directory(folders[index], error))
+      choice.findings.push_back({"select.no-folder", Severity::warning, "a folder of profiles is missing",
+                                 folders[index], "check --profiles"});
+    for (const auto& name : list_folder(folders[index])) {
+      const fs::path path = folders[index] / name;
+      if (name.starts_with('.') || !looks_like_profile(path, "")) continue;
+      unless_damaged(path, [&] {
+        Profile heading = read_heading(path, policy.thorough);
+        auto reason = node.mismatch(heading.match);
+        if (!reason && !policy.require.empty() &&
+            position_in(policy.require, labels_of(heading)) == policy.require.size())
+          reason = "--require asks for " + join(policy.require, " or ");
+        if (reason) return note(path, "lost", *reason);
+        contenders.push_back({path, index, std::move(heading)});
+      });
+    }
+  }
+  std::stable_sort(contenders.begin(), contenders.end(),
+                   [&](const Contender& a, const Contender& b) { return rank_of(a, policy) < rank_of(b, policy); });
+  const Contender* winner = nullptr;
+  for (const auto& contender : contenders) {
+    if (winner != nullptr) {
+      note(contender.path, "lost", why_beaten(contender, *winner, policy));
+      continue;
+    }
+    unless_damaged(contender.path, [&] {
+      Profile profile = load_profile(contender.path);
+      require_harmless(profile);
+      format_export(profile, {"sh"});  // throws at a value that cannot be printed
+      if (const auto reason = node.unusable_link(profile)) return note(contender.path, "lost", *reason);
+      note(contender.path, "won",
+           profile.match.empty() ? "it fits every node" : "it fits by " + join(keys_of(profile.match)));
+      choice.profile = std::move(profile);
+      winner = &contender;
+    });
+  }
+  return choice;
+}
+
+Strings yield_to_user(Profile& profile) {
+  Strings taken;
+  for (const auto& variable : current_environment())
+    if (is_fabric_variable(variable.first)) taken.emplace_back(without_prefix(variable.first, "OMPI_MCA_"));
+  const std::string own_file = try_read(user_parameter_file(), mca_file_limit).value_or("");
+  const auto [first, last] = exported_block(own_file);
+  for (const auto& setting : parse_mca_file(own_file, "").settings)
+    if (setting.line < first || setting.line > last) taken.push_back(setting.name);
+  // Names that mean one thing; setting ours beside the user's would override or contradict it.
+  const auto meaning = [](const std::string& name) -> std::string {
+    if (name == "I_MPI_OFI_PROVIDER") return "FI_PROVIDER";
+    if (mentions(name, "_ofi_provider_")) return "ofi_provider";
+    if (name.ends_with("_ucx_tls") || name.ends_with("_ucx_devices")) return name.substr(name.find("_ucx_"));
+    return replace_all(translate(name, "", "5.0").first, "_if_exclude", "_if_include");
+  };
+  std::transform(taken.begin(), taken.end(), taken.begin(), meaning);
+  Strings dropped;
+  for (Settings* list : {&profile.mca, &profile.env})
+    std::erase_if(*list, [&](const Setting& setting) {
+      if (taken.empty() || !has(taken, meaning(setting.name))) return false;
+      dropped.push_back(setting.name);
+      return true;
+    });
+  return dropped;
+}
+
+fs::path ensure_rules_file(const Profile& profile) {
+  const std::string text = format_rules_file(profile.collectives);
+  fs::path beside = resolved(profile.path).replace_extension(".rules");
+  if (try_read(beside) == text) return beside;
+  fs::path cached = cache_folder() / (cache_key({}, text) + ".rules");
+  if (try_read(cached) != text) write_atomically(cached, text);
+  return cached;
+}
+
+}  // namespace ompitool

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "profiles/export/export.hpp"
+#include "profiles/select/node.hpp"
+
+namespace ompitool {
+
+struct SelectPolicy {
+  /// Strongest first. Empty means the user's, the site's and the shipped folder.
+  std::vector<fs::path> folders{};
+  /// Providers or fabrics, best first.
+  Strings prefer{};
+  /// "rdma", or providers or fabrics of which the profile must be one.
+  Strings require{};
+  /// Judge every profile, not just as many as the choice needs.
+  bool thorough = false;
+};
+
+struct Choice {
+  std::optional<Profile> profile;
+  /// For each profile: path, outcome and reason.
+  Json candidates = Json::array();
+  Findings findings;
+};
+
+Choice choose_profile(LiveNode& node, const SelectPolicy& policy);
+/// Drops what the user has set, in the environment or in their own MCA file, under any of its names. Returns the
+/// dropped names.
+Strings yield_to_user(Profile& profile);
+/// A file that holds the profile's rules, written if need be.
+fs::path ensure_rules_file(const Profile& profile);
+
+}  // namespace ompitool

@@ -1,0 +1,233 @@
+#include "profiles/tune/search.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+namespace ompitool {
+namespace {
+
+constexpr std::size_t fewest_pairs = 8, most_pairs = 16;
+/// Launches that a confirmation usually takes, unmatched ones included.
+constexpr double confirmation_launches = 2 * fewest_pairs + 2;
+
+bool comparable(const Trial& a, const Trial& b) {
+  return a.condition >= 0 && b.condition >= 0 &&
+         std::max(a.condition, b.condition) <= 1.35 * std::min(a.condition, b.condition);
+}
+
+/// Harm counts double, so that a candidate which the rule would refuse does not win the race.
+double score_of(std::vector<double> gains) {
+  for (double& gain : gains) gain += std::min(0.0, gain + std::log(1.08));
+  return mean(gains);
+}
+
+/// Pairs each new trial with the latest unused one of the other side that ran under like conditions.
+class PairMaker {
+ public:
+  void add(Trial trial, bool is_base) {
+    auto& others = waiting_[is_base ? 1 : 0];
+    // Where conditions never settle, pairing by time alone is still sound, only noisier.
+    const bool give_up = others.size() > 4 + pairs.size();
+    const auto partner = std::find_if(others.rbegin(), others.rend(),
+                                      [&](const Trial& other) { return give_up || comparable(trial, other); });
+    if (partner == others.rend()) return waiting_[is_base ? 0 : 1].push_back(std::move(trial));
+    pairs.push_back(is_base ? std::pair{trial, *partner} : std::pair{*partner, trial});
+    others.erase(std::next(partner).base());
+  }
+
+  std::vector<std::pair<Trial, Trial>> pairs;
+
+ private:
+  std::array<std::vector<Trial>, 2> waiting_;
+};
+
+}  // namespace
+
+std::string describe(const Config& config) {
+  Strings words;
+  for (const auto& [name, value] : config)
+    words.push_back(fmt::format("{}={}", without_prefix(name, "OMPI_MCA_"), value));
+  return words.empty() ? "the defaults" : join(words, " ");
+}
+
+Config merged(Config base, const Config& change) {
+  for (const auto& [name, value] : change) base[name] = value;
+  return base;
+}
+
+Config difference(Config config, const Config& base) {
+  std::erase_if(config, [&](const auto& setting) { return has(base, setting); });
+  return config;
+}
+
+Trial Search::measure(const Config& config) {
+  const double start = hooks_.clock();
+  Trial trial = hooks_.measure(config);
+  ++launches_;
+  if (!trial.failure.empty()) {
+    rejected_[config] = trial.failure;
+    hooks_.progress(fmt::format("skipped {}: {}", describe(config), trial.failure.substr(0, 160)));
+  } else {
+    latest_seconds_ = seconds_[config] = hooks_.clock() - start;
+  }
+  return trial;
+}
+
+double Search::cost_of(const Config& config) const {
+  return seconds_.contains(config) ? seconds_.at(config) : latest_seconds_;
+}
+
+std::vector<double> Search::gains(const Config& base, const Config& candidate) {
+  std::vector<std::vector<double>> by_metric;
+  for (const auto& trial : trials_[candidate]) {
+    std::vector<Trial> peers = trials_[base];
+    std::erase_if(peers, [&](const Trial& peer) { return !comparable(trial, peer); });
+    if (!peers.empty()) by_metric.resize(trial.costs.size());
+    for (std::size_t metric = 0; !peers.empty() && metric < trial.costs.size(); ++metric) {
+      std::vector<double> costs(peers.size());
+      std::transform(peers.begin(), peers.end(), costs.begin(), [&](const Trial& peer) { return peer.costs[metric]; });
+      by_metric[metric].push_back(std::log(median(costs) / trial.costs[metric]));
+    }
+  }
+  std::vector<double> typical(by_metric.size());
+  std::transform(by_metric.begin(), by_metric.end(), typical.begin(), median);
+  return typical;
+}
+
+std::vector<Config> Search::race(const Config& base, const std::vector<Config>& candidates, double until) {
+  std::vector<Config> alive = candidates;
+  std::map<Config, double> scores;
+  const auto by_score = [&](const Config& a, const Config& b) {
+    return (scores.contains(a) ? scores[a] : HUGE_VAL) > (scores.contains(b) ? scores[b] : HUGE_VAL);
+  };
+  for (int round = 0; round < 4 && !alive.empty(); ++round) {
+    std::vector<Config> order = alive;
+    std::shuffle(order.begin(), order.end(), random_);
+    order.insert(order.begin() + static_cast<long>(trials_[base].empty() ? 0 : random_() % order.size()), base);
+    for (const auto& config : order) {
+      // The first round may run over its share: a candidate never tried is a worse loss than a later stage's time.
+      if (rejected_.contains(config) ||
+          !affords(cost_of(config), round == 0 ? deadline_ - confirmation_launches * cost_of(base) / 2 : until))
+        continue;
+      if (Trial trial = measure(config); trial.failure.empty()) trials_[config].push_back(std::move(trial));
+    }
+    for (const auto& config : alive)
+      if (const auto typical = gains(base, config); !typical.empty()) scores[config] = score_of(typical);
+    // One launch is weak evidence, so the first round drops only clear losers.
+    std::erase_if(alive, [&](const Config& config) {
+      return rejected_.contains(config) || (scores.contains(config) && scores[config] < (round == 0 ? -0.1 : 0));
+    });
+    std::stable_sort(alive.begin(), alive.end(), by_score);
+    const auto unjudged = static_cast<std::size_t>(
+        std::count_if(alive.begin(), alive.end(), [&](const Config& config) { return !scores.contains(config); }));
+    alive.resize(std::min(alive.size(), unjudged + std::max<std::size_t>(2, (alive.size() - unjudged + 1) / 2)));
+    if (round > 0 && unjudged == 0 && (alive.size() == 1 || round > 1)) break;
+  }
+  std::erase_if(alive, [&](const Config& config) {
+    return !scores.contains(config) || mean(gains(base, config)) < std::log(1.02);
+  });
+  // Between near equals the earlier, cheaper candidate wins.
+  const auto position = [&](const Config& config) { return std::find(candidates.begin(), candidates.end(), config); };
+  if (alive.size() > 1 && scores[alive[0]] - scores[alive[1]] < 0.01 && position(alive[1]) < position(alive[0]))
+    std::swap(alive[0], alive[1]);
+  return alive;
+}
+
+std::vector<Comparison> Search::confirm(const Config& base, const Config& candidate,
+                                        const std::vector<std::size_t>& groups, double least_gain, bool may_give_up) {
+  std::vector<Comparison> verdicts(std::max<std::size_t>(groups.size(), 1));
+  const auto is_open = [&](const Comparison& verdict) {
+    return verdict.outcome == Ruling::undecided || (!may_give_up && verdict.outcome == Ruling::no_gain);
+  };
+  PairMaker maker;
+  for (bool last_look = false; !last_look && std::any_of(verdicts.begin(), verdicts.end(), is_open);) {
+    if (!affords(cost_of(base) + cost_of(candidate), deadline_)) break;
+    const bool base_first = random_() % 2 == 0;
+    for (const bool is_base : {base_first, !base_first}) {
+      Trial trial = measure(is_base ? base : candidate);
+      if (!trial.failure.empty()) return std::vector(verdicts.size(), Comparison{Ruling::failed});
+      maker.add(std::move(trial), is_base);
+    }
+    last_look = maker.pairs.size() >= most_pairs || !affords(cost_of(base) + cost_of(candidate), deadline_);
+    for (std::size_t group = 0, first = 0; group < verdicts.size() && !maker.pairs.empty(); ++group) {
+      const std::size_t metrics = groups.empty() ? maker.pairs[0].first.costs.size() : groups[group];
+      if (is_open(verdicts[group])) verdicts[group] = judge(maker.pairs, first, metrics, least_gain, last_look);
+      first += metrics;
+    }
+  }
+  return verdicts;
+}
+
+bool Search::improve(Climb& climb, const Dimension& dimension, double until) {
+  std::vector<Config> candidates;
+  for (const auto& choice : dimension)
+    if (const Config config = hooks_.complete(merged(climb.best, choice)); config != climb.best)
+      add_unique(candidates, config);
+  if (candidates.empty()) return false;
+  hooks_.progress(fmt::format("trying {} candidate(s): {}{}", candidates.size(), describe(dimension[0]),
+                              candidates.size() > 1 ? " ..." : ""));
+  for (const auto& winner : race(climb.best, candidates, until)) {
+    const Config change = difference(winner, climb.best);
+    if (const std::string reason = hooks_.veto(winner); !reason.empty()) {
+      rejected_[winner] = reason;
+      continue;
+    }
+    hooks_.progress("confirming " + describe(change));
+    const Comparison comparison = confirm(climb.best, winner)[0];
+    if (comparison.outcome == Ruling::better) {
+      hooks_.progress(fmt::format("kept {}: {:.2f}x over {} pairs", describe(change),
+                                  std::exp(comparison.gain.estimate), comparison.pairs));
+      climb.steps.push_back({change, comparison});
+      climb.best = winner;
+      return true;
+    }
+    if (comparison.outcome == Ruling::harmful) rejected_[winner] = "it makes some sizes slower";
+    if (comparison.outcome == Ruling::undecided) climb.out_of_time = true;
+    if (comparison.outcome == Ruling::undecided || comparison.outcome == Ruling::no_gain) break;
+  }
+  return false;
+}
+
+/// Small harms can add up, so several steps are judged together too; the last ones go until the whole holds.
+void Search::confirm_whole(Climb& climb, const Config& base) {
+  for (; climb.steps.size() > 1; climb.steps.pop_back()) {
+    hooks_.progress("confirming all changes together");
+    climb.overall = confirm(base, climb.best)[0];
+    if (climb.overall.outcome != Ruling::harmful && climb.overall.outcome != Ruling::failed && climb.overall.pairs > 0)
+      return;
+    climb.best = base;
+    for (std::size_t step = 0; step + 1 < climb.steps.size(); ++step)
+      climb.best = merged(climb.best, climb.steps[step].change);
+  }
+  if (!climb.steps.empty()) climb.overall = climb.steps[0].comparison;
+}
+
+Climb Search::climb(const Config& base, const std::vector<Dimension>& dimensions, double until) {
+  Climb climb{base};
+  const double deadline = deadline_;
+  // A dimension is worth another visit only after another one has changed.
+  std::size_t due = dimensions.size();
+  for (std::size_t turn = 0; due > 0 && turn < 2 * dimensions.size(); ++turn, --due) {
+    const double confirmation = confirmation_launches * cost_of(climb.best);
+    const double reserve = climb.steps.empty() ? 0 : confirmation_launches * (cost_of(base) + cost_of(climb.best)) / 2;
+    deadline_ = deadline - reserve;
+    if (turn > 0 && !affords(confirmation + 4 * cost_of(climb.best), until - reserve)) {
+      climb.out_of_time = climb.out_of_time || turn < dimensions.size();
+      break;
+    }
+    if (improve(climb, dimensions[turn % dimensions.size()], until - reserve - confirmation)) due = dimensions.size();
+  }
+  deadline_ = deadline;
+  confirm_whole(climb, base);
+  // With nothing to show, the table still gives the defaults' own figures.
+  for (std::size_t metric = 0; climb.steps.empty() && !trials_[base].empty() && metric < trials_[base][0].costs.size();
+       ++metric) {
+    std::vector<double> costs;
+    for (const auto& trial : trials_[base]) costs.push_back(trial.costs[metric]);
+    climb.overall.metrics.push_back({median(costs), median(costs), {0, 0, 0}});
+  }
+  return climb;
+}
+
+}  // namespace ompitool

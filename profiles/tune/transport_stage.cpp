@@ -1,0 +1,124 @@
+// Every path that this MPI has between two hosts, on every network.
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "profiles/tune/tuner.hpp"
+
+namespace ompitool {
+namespace {
+
+/// The first node's interfaces on subnets that every node has, fastest first.
+std::vector<Interface> common_networks(const std::vector<Snapshot>& nodes) {
+  std::vector<Interface> networks = nodes[0].interfaces;
+  std::erase_if(networks, [&](const Interface& own) {
+    return own.up != true || is_host_only(nodes[0], own) || subnet_of(own).empty() ||
+           std::any_of(nodes.begin(), nodes.end(), [&](const Snapshot& node) {
+             return std::none_of(node.interfaces.begin(), node.interfaces.end(), [&](const Interface& other) {
+               return other.up == true && subnet_of(other) == subnet_of(own);
+             });
+           });
+  });
+  std::stable_sort(networks.begin(), networks.end(),
+                   [](const Interface& a, const Interface& b) { return a.speed_mbit > b.speed_mbit; });
+  return networks;
+}
+
+bool has_rdma(const Snapshot& node) {
+  return std::any_of(node.adapters.begin(), node.adapters.end(), std::mem_fn(&Adapter::active));
+}
+
+void add_ucx(Dimension& paths, const Config& choice, const Snapshot& node, const std::vector<Interface>& networks) {
+  if (has_rdma(node) || networks.size() < 2) return paths.push_back(choice);
+  for (const auto& network : networks) paths.push_back(merged(choice, {{"UCX_NET_DEVICES", network.name}}));
+}
+
+void add_providers(Dimension& paths, const Config& choice, const std::string& selector, const Snapshot& node,
+                   const std::vector<Interface>& networks) {
+  Strings names;
+  for (const auto& provider : node.libfabric ? node.libfabric->for_mpi : std::vector<Provider>())
+    if (provider.name != "shm" && provider.name != "sm2") add_unique(names, provider.name);
+  for (const auto& name : names) {
+    Config path = merged(choice, {{selector, name}});
+    if (is_software_provider(name) && networks.size() > 1)
+      path["FI_" + upper(core_provider(name)) + "_IFACE"] = networks[0].name;
+    paths.push_back(path);
+  }
+}
+
+Dimension open_mpi_paths(const Snapshot& node, const std::vector<Interface>& networks) {
+  const auto verdict = predict(node);
+  Config tcp;
+  if (!verdict || verdict->between_nodes.btl != "tcp")
+    tcp = {{"OMPI_MCA_pml", "ob1"},
+           {"OMPI_MCA_btl", node.shm_prefix() == "btl_sm_" ? "self,sm,tcp" : "self,vader,tcp"}};
+  Dimension paths;
+  Strings fastest;
+  for (const auto& network : networks) {
+    if (!tcp.empty() || tcp_interfaces(node).size() > 1 || networks.size() > 1)
+      paths.push_back(merged(tcp, {{"OMPI_MCA_btl_tcp_if_include", subnet_of(network)}}));
+    if (network.speed_mbit == networks[0].speed_mbit) fastest.push_back(subnet_of(network));
+  }
+  if (fastest.size() > 1) paths.push_back(merged(tcp, {{"OMPI_MCA_btl_tcp_if_include", join(fastest, ",")}}));
+  if (node.built("pml", "ucx"))
+    add_ucx(paths, {{"OMPI_MCA_pml", "ucx"}, {"OMPI_MCA_pml_ucx_tls", "any"}, {"OMPI_MCA_pml_ucx_devices", "any"}},
+            node, networks);
+  for (const auto& [mtl, fabric] : {std::pair{"psm2", "omnipath"}, {"psm", "truescale"}, {"portals4", "portals"}})
+    if (node.built("mtl", mtl) && find_by(node.adapters, &Adapter::fabric, fabric) != nullptr)
+      paths.push_back({{"OMPI_MCA_pml", "cm"}, {"OMPI_MCA_mtl", mtl}});
+  if (node.built("mtl", "ofi"))
+    add_providers(paths, {{"OMPI_MCA_pml", "cm"}, {"OMPI_MCA_mtl", "ofi"}}, "OMPI_MCA_mtl_ofi_provider_include", node,
+                  networks);
+  return paths;
+}
+
+Dimension mpich_paths(const Snapshot& node, const std::vector<Interface>& networks) {
+  const std::string device = node.mpi ? node.mpi->device : "ofi";
+  const bool has_both = mentions(device, "ucx") && mentions(device, "ofi");
+  const auto netmod = [&](const char* name) { return has_both ? Config{{"MPIR_CVAR_CH4_NETMOD", name}} : Config(); };
+  Dimension paths;
+  if (mentions(device, "ucx")) add_ucx(paths, netmod("ucx"), node, networks);
+  if (mentions(device, "ofi") || device.empty()) add_providers(paths, netmod("ofi"), "FI_PROVIDER", node, networks);
+  return paths;
+}
+
+void record_reliance(Tuner& tuner, const MpiPath& path) {
+  Profile& profile = tuner.profile;
+  if (const std::string subnets = value_or(tuner.best, "OMPI_MCA_btl_tcp_if_include"); !subnets.empty())
+    profile.match["subnet"] = split(subnets);
+  profile.provider = path.provider.empty() ? path.btl + path.mtl : core_provider(path.provider);
+  if (!is_word(profile.provider)) profile.provider.clear();
+  for (const auto& adapter : tuner.nodes[0].adapters)
+    if (!path.uses_kernel_tcp() && adapter.active()) add_unique(profile.match["fabric"], adapter.fabric);
+}
+
+}  // namespace
+
+void tune_transport(Tuner& tuner, double until) {
+  const Strings hosts = {tuner.hosts()[0], tuner.hosts()[1]};
+  const Snapshot& node = tuner.nodes[0];
+  const auto networks = common_networks(tuner.nodes);
+  const Dimension paths = node.has_open_mpi() ? open_mpi_paths(node, networks) : mpich_paths(node, networks);
+  if (!tuner.inspect("transport", tuner.shape(hosts, 2, tuner.best, 60))) return;
+  const Bench bench = tuner.request.command.empty() ? point_to_point_bench(tuner, "transport", hosts, true)
+                                                    : command_bench(tuner, "transport");
+  const Config base = tuner.best;
+  // Another PML also carries the traffic inside a node, which this bench does not see.
+  const auto within_node =
+      tuner.hooks_for(point_to_point_bench(tuner, "transport, one node", {hosts[0]}, true), base).measure;
+  const auto veto = [&](const Config& config) -> std::string {
+    if (!config.contains("OMPI_MCA_pml") || !tuner.request.command.empty()) return "";
+    const Trial before = within_node(base), after = within_node(config);
+    if (!after.failure.empty()) return "it fails within a node: " + after.failure;
+    double loss = 0;
+    for (std::size_t metric = 0; metric < before.costs.size(); ++metric)
+      loss += std::log(after.costs[metric] / before.costs[metric]) / static_cast<double>(before.costs.size());
+    return loss > std::log(2.5) ? fmt::format("it is {:.1f}x slower within a node", std::exp(loss)) : "";
+  };
+  tuner.run_stage("transport", bench, {paths}, until, [&](Search::Hooks& hooks) { hooks.veto = veto; });
+  if (tuner.best == base) return;
+  if (const auto path = tuner.inspect("transport", tuner.shape(hosts, 2, tuner.best, 60)))
+    record_reliance(tuner, *path);
+}
+
+}  // namespace ompitool

@@ -1,0 +1,209 @@
+#include "profiles/tune/tuner.hpp"
+
+#include <set>
+
+#include "libcore/base/error.hpp"
+#include "libcore/host/collectors.hpp"
+#include "libcore/launch/host_list.hpp"
+#include "libcore/params/configuration.hpp"
+#include "libcore/params/values.hpp"
+#include "profiles/export/export.hpp"
+#include "profiles/select/node.hpp"
+#include "transports/cluster/reach.hpp"
+
+namespace ompitool {
+namespace {
+
+Config undo_exports(const Registry& registry) {
+  Config resets;
+  for (const auto& [name, resolution] : Configuration::live(registry, current_environment()).resolve_all()) {
+    if (!resolution.source || resolution.source->file.empty()) continue;
+    const Setting& source = *resolution.source;
+    if (const auto [first, last] = exported_block(try_read(source.file).value_or(""));
+        source.line < first || source.line > last)
+      continue;
+    resets[registry.space.variable_for(source.name)] =
+        resolution.shadows.empty() ? registry.find(name)->default_value : resolution.shadows.back().value;
+  }
+  return resets;
+}
+
+Json look_at_nodes(const TuneRequest& request) {
+  if (request.fleet.hosts.empty()) return Json::array({capture({.mpi = request.fleet.mpi})});
+  FleetOptions options = request.fleet;
+  options.hosts.resize(std::min<std::size_t>(options.hosts.size(), 16));
+  Fleet fleet(options);
+  std::map<std::string, Json> by_host;
+  Findings problems = gather_snapshots(fleet, options.mpi, {}, options.timeout,
+                                       [&](const Snapshot& node) { by_host[node.host] = node; });
+  append(problems, fleet.lost_hosts());
+  if (!problems.empty())
+    throw unavailable("{}: {}; {}", compress_hosts(problems[0].hosts), problems[0].evidence, problems[0].fix);
+  Json nodes = Json::array();
+  for (const auto& host : options.hosts) nodes.push_back(by_host.at(host));
+  return nodes;
+}
+
+}  // namespace
+
+Tuner::Tuner(TuneRequest request_, Progress progress_)
+    : request(std::move(request_)),
+      progress(std::move(progress_)),
+      mpi(require_mpi(request.fleet.mpi)),
+      registries(mpi, 30),
+      best(request.fixed) {}
+
+void Tuner::start() {
+  const double started = now_seconds();
+  if (request.command.empty()) worker();
+  if (mpi.is_open_mpi()) resets = undo_exports(registries.get("ompi"));
+  request.budget -= now_seconds() - started;
+  const std::string signature = fmt::format(
+      "{} on {}, only {}, {}", mpi.mpirun.string(), hosts().empty() ? host_name() : compress_hosts(hosts()),
+      join(request.stages, ","),
+      join({join(request.parameters, " "), describe(request.fixed), join(request.command, " "), request.metric},
+           " | "));
+  journal.emplace(request.output.empty() ? "" : request.output.string() + ".state", signature, request.resume,
+                  progress);
+  nodes = journal->remember("nodes", [&] { return look_at_nodes(request); }).get<std::vector<Snapshot>>();
+  profile.name = request.output.stem();
+  profile.match = match_of(nodes[0]);
+  profile.tested = fmt::format("{} on {}, {}", mpi_title(mpi.kind, nodes[0].mpi ? nodes[0].mpi->version : mpi.version),
+                               hosts().empty() ? nodes[0].host : compress_hosts(hosts()), utc_now().substr(0, 10));
+  if (!resets.empty()) progress("measuring without the settings of an earlier export: " + join(keys_of(resets)));
+}
+
+const Worker& Tuner::worker() {
+  if (!worker_) worker_ = Worker::prepare(mpi, request.worker);
+  return *worker_;
+}
+
+JobShape Tuner::shape(const Strings& on_hosts, int ranks, const Config& config, double timeout) const {
+  return {.ranks = ranks,
+          .hosts = on_hosts,
+          .settings = merged(resets, config),
+          .use_srun = request.fleet.launcher == "srun",
+          .timeout = timeout};
+}
+
+const Parameter* Tuner::parameter_of(const std::string& variable) {
+  const Namespace* space = namespace_of_variable(variable);
+  const Registry* registry = space != nullptr ? registries.try_get(space->name) : nullptr;
+  return registry != nullptr ? registry->find(*space->parameter_for(variable)) : nullptr;
+}
+
+std::string Tuner::starting_value(const std::string& variable) {
+  const Parameter* parameter = variable.starts_with("OMPI_MCA_") ? parameter_of(variable) : nullptr;
+  if (parameter == nullptr) return environment_value(variable.c_str());
+  return Configuration::live(registries.get("ompi"), merged(current_environment(), resets)).resolve(*parameter).value;
+}
+
+void Tuner::require_in_effect(Job& job, const Config& config) {
+  std::map<std::string, std::pair<const Parameter*, std::string>> wanted;
+  for (const auto& [variable, value] : config)
+    if (const Parameter* parameter =
+            variable.starts_with(mpi.is_open_mpi() ? "OMPI_MCA_" : "MPIR_CVAR_") ? parameter_of(variable) : nullptr)
+      wanted[parameter->name] = {parameter, value};
+  if (wanted.empty()) return;
+  const StringMap actual = job.variables(keys_of(wanted));
+  for (const auto& [name, setting] : wanted) {
+    const auto& [parameter, value] = setting;
+    // MPI_T has no launcher parameters, and shows MPICH's named values as numbers.
+    const bool is_visible = mpi.is_open_mpi()
+                                ? value_or(registries.get("ompi").projects, parameter->framework) != "orte"
+                                : to_integer(value).has_value();
+    if (!is_visible) continue;
+    if (!actual.contains(name)) throw unavailable("{} does not exist in the running job", name);
+    if (read_value(*parameter, actual.at(name)).value != read_value(*parameter, value).value)
+      throw unavailable("MPI ignored {}={} and uses {}", name, value,
+                        read_value(*parameter, actual.at(name)).value.value_or(actual.at(name)));
+  }
+}
+
+Search::Hooks Tuner::hooks_for(const Bench& bench, const Config& base) {
+  struct State {
+    std::set<Config> seen;
+    double slowest = 0;
+  };
+  const auto launch = [this, bench, base, state = std::make_shared<State>()](const Config& config) -> Trial {
+    const double patience = request.command.empty() ? 60 : std::max(60.0, request.budget);
+    const double derived = config == base || state->slowest == 0 ? patience : std::max(3.0, 4 * state->slowest);
+    const double start = now_seconds();
+    try {
+      Trial trial =
+          bench.run(config, state->seen.insert(config).second, request.timeout > 0 ? request.timeout : derived);
+      if (config == base) state->slowest = std::max(state->slowest, now_seconds() - start);
+      return trial;
+    } catch (const Error& error) {
+      if (error.status() != Status::unavailable) throw;
+      if (config == base) throw unavailable("the run fails with {}: {}", describe(base), error.what());
+      // A lost node is not the candidate's fault. This throws if the base fails too, and nothing is recorded.
+      bench.run(base, false, request.timeout > 0 ? request.timeout : patience);
+      return {.failure = error.what()};
+    }
+  };
+  return {
+      .measure =
+          [this, launch, name = bench.name](const Config& config) {
+            return journal->remember(name + ": " + describe(config), [&] { return Json(launch(config)); }).get<Trial>();
+          },
+      .clock = [this] { return journal->clock(); },
+      .progress =
+          [this, name = bench.name](std::string_view text) {
+            progress(fmt::format("[{:3.0f} s] {}: {}", journal->clock(), name, text));
+          }};
+}
+
+void Tuner::skip(const std::string& stage, const std::string& reason, const std::string& fix) {
+  stages.push_back({{"name", stage}, {"outcome", "skipped"}, {"reason", reason}});
+  findings.push_back(
+      {"tune.skipped", Severity::warning, fmt::format("the {} stage recommends nothing", stage), reason, fix});
+}
+
+std::optional<MpiPath> Tuner::inspect(const std::string& stage, const JobShape& job_shape) {
+  const Json seen = journal->remember(fmt::format("{}: inspect {}", stage, job_shape.ranks), [&] {
+    Job job(worker(), job_shape, true);
+    job.ask("p2p send latency reuse 0 1 1 8");
+    const std::string crowded = job.crowded_host();
+    return Json{{"crowded", crowded}, {"path", job.finish()}};
+  });
+  if (text_of(seen, "crowded").empty()) return seen.at("path").get<MpiPath>();
+  skip(stage, fmt::format("{} has more ranks than cores, so its timings mean nothing", text_of(seen, "crowded")),
+       "use fewer ranks (--np) or more hosts");
+  return std::nullopt;
+}
+
+void Tuner::run_stage(const std::string& stage, const Bench& bench, const std::vector<Dimension>& dimensions,
+                      double until, const std::function<void(Search::Hooks&)>& adjust) {
+  Search::Hooks hooks = hooks_for(bench, best);
+  if (adjust) adjust(hooks);
+  Search search(std::move(hooks), deadline(), journal->seed());
+  const Climb climb = search.climb(best, dimensions, until);
+  for (const auto& step : climb.steps) {
+    for (const auto& [variable, value] : step.change) {
+      Json evidence = {{"value", value}, {"default", starting_value(variable)}};
+      evidence.update(evidence_of(bench, bench.metrics, step.comparison));
+      if (step.change.size() > 1) evidence["measured_together"] = describe(step.change);
+      evidence["memory_cost"] = memory_cost(*this, variable, value);
+      profile.evidence[std::string(without_prefix(variable, "OMPI_MCA_"))] = evidence;
+    }
+  }
+  stages.push_back({{"name", stage},
+                    {"outcome", !climb.steps.empty() ? "improved"
+                                : climb.out_of_time  ? "out of time"
+                                                     : "defaults"},
+                    {"settings", difference(climb.best, best)},
+                    {"launches", search.launches()},
+                    {"pairs", climb.overall.pairs},
+                    {"results", comparison_rows(bench.metrics, climb.overall, request.higher_is_better)},
+                    {"rejected", rejections_of(search, best)}});
+  if (climb.out_of_time)
+    findings.push_back({"tune.out-of-time", Severity::info,
+                        fmt::format("the {} stage could not try or confirm everything within the budget", stage),
+                        fmt::format("{} launches; confirming one change takes at least 16", search.launches()),
+                        "raise --budget"});
+  launches += search.launches();
+  best = climb.best;
+}
+
+}  // namespace ompitool

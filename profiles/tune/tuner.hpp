@@ -1,0 +1,124 @@
+#pragma once
+
+#include "libcore/launch/fleet.hpp"
+#include "libcore/mpi/job.hpp"
+#include "libcore/params/installed.hpp"
+#include "profiles/profile.hpp"
+#include "profiles/tune/journal.hpp"
+#include "profiles/tune/search.hpp"
+
+namespace ompitool {
+
+struct TuneRequest {
+  fs::path output{};
+  double budget = 60;
+  /// For one launch; 0 derives it from what the defaults take.
+  double timeout = 0;
+  /// Its hosts are empty for this node alone.
+  FleetOptions fleet{};
+  std::string worker{};
+  Strings stages{};
+  /// The communicator sizes for collectives, and the message sizes to start from.
+  std::vector<std::uint64_t> ranks{}, sizes{};
+  /// Settings for every launch, which the profile then holds too.
+  Config fixed{};
+  /// "NAME=V1,V2"
+  Strings parameters{};
+  Strings command{};
+  /// A regular expression whose first group is the command's figure; empty means wall time.
+  std::string metric{};
+  bool higher_is_better = false;
+  bool resume = false;
+};
+
+/// Writes the profile, and returns the report's keys.
+Json run_tune(const TuneRequest& request, const Progress& progress);
+/// Measures a profile against the defaults again.
+Json check_profile(const Profile& profile, const TuneRequest& request, const Progress& progress);
+
+struct Metric {
+  /// latency, bandwidth, a collective, "wall time" or "figure".
+  std::string name;
+  std::uint64_t bytes = 0;
+};
+
+struct Bench {
+  /// Unique in a run: measurements are saved under it.
+  std::string name;
+  std::string method;
+  std::vector<Metric> metrics;
+  /// Throws Error when the launch fails or passes the timeout. `first` asks for the checks that one launch of a config
+  /// needs.
+  std::function<Trial(const Config& config, bool first, double timeout)> run;
+};
+
+/// What the stages of one run share.
+class Tuner {
+ public:
+  Tuner(TuneRequest request, Progress progress);
+  /// Looks at the nodes. Nothing is launched before this, so bad input is refused first.
+  void start();
+
+  /// Adds the journal, deadlines and the handling of failures to a bench.
+  Search::Hooks hooks_for(const Bench& bench, const Config& base);
+  /// Searches, then records what it kept in the profile and in the report.
+  void run_stage(const std::string& stage, const Bench& bench, const std::vector<Dimension>& dimensions, double until,
+                 const std::function<void(Search::Hooks&)>& adjust = {});
+  /// Notes a stage that cannot run, and why.
+  void skip(const std::string& stage, const std::string& reason, const std::string& fix);
+  /// False, after skipping the stage, if a host has more ranks than cores. Otherwise gives the path that the job takes.
+  std::optional<MpiPath> inspect(const std::string& stage, const JobShape& job);
+
+  [[nodiscard]] JobShape shape(const Strings& hosts, int ranks, const Config& config, double timeout) const;
+  const Worker& worker();
+  /// Throws unless MPI_T shows each setting in effect.
+  void require_in_effect(Job& job, const Config& config);
+  /// The parameter behind an environment name, if known.
+  const Parameter* parameter_of(const std::string& variable);
+  /// The value that applies when the config does not set it.
+  std::string starting_value(const std::string& variable);
+  [[nodiscard]] const Strings& hosts() const { return request.fleet.hosts; }
+  [[nodiscard]] double deadline() const { return request.budget * 0.98; }
+
+  TuneRequest request;
+  Progress progress;
+  MpiInstallation mpi;
+  Registries registries;
+  std::optional<Journal> journal;
+  /// The first host's, and one of each other host that the network stages use.
+  std::vector<Snapshot> nodes;
+  /// Undoes an earlier export, so that "the defaults" are not our own last profile.
+  Config resets;
+  Config best;
+  Profile profile;
+  Json stages = Json::array();
+  Findings findings;
+  std::size_t launches = 0;
+
+ private:
+  std::optional<Worker> worker_;
+};
+
+Bench point_to_point_bench(Tuner& tuner, const std::string& name, const Strings& hosts, bool across_network);
+Bench command_bench(Tuner& tuner, const std::string& name);
+/// Times the given collectives as they are, in one job.
+Bench collective_bench(Tuner& tuner, int ranks, const std::vector<Metric>& metrics);
+/// A config that turns these rules on, from a file that lives as long as the handle.
+std::pair<Config, Owned<fs::path>> with_rules(const Config& base, const CollectiveRules& rules);
+
+void tune_transport(Tuner& tuner, double until);
+void tune_shared_memory(Tuner& tuner, double until);
+void tune_tcp(Tuner& tuner, double until);
+void tune_collectives(Tuner& tuner, double until);
+/// Refuses an unknown parameter or an invalid value.
+std::vector<Dimension> user_dimensions(Tuner& tuner);
+void tune_user_parameters(Tuner& tuner, double until);
+
+/// Rows of metric, bytes, unit, before, after, gain and its interval.
+Json comparison_rows(const std::vector<Metric>& metrics, const Comparison& comparison, bool higher_is_better = false);
+/// The keys gain, confidence_interval, pairs, sizes and method.
+Json evidence_of(const Bench& bench, const std::vector<Metric>& metrics, const Comparison& comparison);
+Json memory_cost(Tuner& tuner, const std::string& variable, const std::string& value);
+Json rejections_of(const Search& search, const Config& base);
+
+}  // namespace ompitool
