@@ -1,0 +1,18 @@
+#pragma once
+
+#include "api/arguments.hpp"
+#include "libcore/params/configuration.hpp"
+#include "libcore/params/installed.hpp"
+
+// What the params operations share.
+namespace ompitool {
+
+inline const std::string registry_options = " target env-prefix cmdline-id";
+
+/// For --mpi or --target, under --env-prefix and --cmdline-id.
+Registries registries_for(const Arguments& arguments);
+Namespace namespace_for(const Arguments& arguments);
+LaunchChoices launch_choices(const Arguments& arguments);
+Json registry_conditions(const Registry& registry);
+
+}  // namespace ompitool

@@ -1,0 +1,222 @@
+// params list, show and diff.
+#include <set>
+
+#include "api/params.hpp"
+#include "libcore/base/error.hpp"
+#include "libcore/params/knowledge.hpp"
+#include "libcore/params/lint.hpp"
+#include "profiles/export/export.hpp"
+
+namespace ompitool {
+namespace {
+
+Json describe_parameter(const Parameter& parameter, const Configuration& configuration) {
+  const Resolution resolution = configuration.resolve(parameter);
+  Json shadows = Json::array(), enumerators = Json::object();
+  for (auto shadow = resolution.shadows.rbegin(); shadow != resolution.shadows.rend(); ++shadow)
+    shadows.push_back({{"name", shadow->name},
+                       {"value", shadow->value},
+                       {"source", shadow->source()},
+                       {"file", shadow->file},
+                       {"line", shadow->line}});
+  for (const auto& [name, value] : parameter.enumerators) enumerators[name] = value;
+  Json entry = {{"name", parameter.name},
+                {"value", resolution.value},
+                {"source", resolution.source ? resolution.source->source() : "default"},
+                {"default", parameter.default_value},
+                {"type", parameter.type},
+                {"shadows", shadows},
+                {"namespace", configuration.registry().space.name},
+                {"framework", parameter.framework},
+                {"component", parameter.component},
+                {"level", parameter.level},
+                {"scope", parameter.scope},
+                {"presence", parameter.presence},
+                {"enumerators", enumerators},
+                {"synonyms", parameter.synonyms},
+                {"deprecated", parameter.deprecated_names},
+                {"replacement", parameter.replacement},
+                {"help", parameter.help}};
+  if (resolution.source)
+    entry.update(
+        {{"set_as", resolution.source->name}, {"file", resolution.source->file}, {"line", resolution.source->line}});
+  return entry;
+}
+
+/// --namespace, or else the one that a name's prefix or the MPI suggests.
+Strings namespaces_for(const Arguments& arguments, const std::string& name) {
+  if (arguments.text("namespace") == "all") {
+    Strings all;
+    for (const auto& space : known_namespaces()) all.push_back(space.name);
+    return all;
+  }
+  if (arguments.given("namespace")) return {arguments.text("namespace")};
+  if (const Namespace* space = namespace_of_variable(name)) return {space->name};
+  const auto mpi = arguments.given("target") ? std::nullopt : find_mpi(arguments.text("mpi"));
+  return {mpi && mpi->kind == "mpich" ? "mpich" : "ompi", "ompitool"};
+}
+
+Json run_params_list(const Arguments& arguments) {
+  Registries registries = registries_for(arguments);
+  const std::string typed = arguments.text("argument"), words = lower(arguments.text("search"));
+  const auto level = arguments.number("level", 9, 1, 9);
+  const Strings spaces = namespaces_for(arguments, typed);
+  Json report = {{"conditions", registry_conditions(arguments.text("namespace") == "all" ? own_registry()
+                                                                                         : registries.get(spaces[0]))},
+                 {"parameters", Json::array()}};
+  for (const auto& space : spaces) {
+    const Registry* registry = registries.try_get(space);
+    if (registry == nullptr) continue;
+    const std::string bare = registry->space.parameter_for(typed).value_or(typed);
+    const std::string pattern = bare.find_first_of("*?[") == std::string::npos ? "*" + bare + "*" : bare;
+    const Configuration configuration = Configuration::live(
+        *registry, current_environment(), space == spaces[0] ? launch_choices(arguments) : LaunchChoices());
+    for (const auto& parameter : registry->parameters) {
+      const bool named = glob_matches(pattern, parameter.name) ||
+                         std::any_of(parameter.synonyms.begin(), parameter.synonyms.end(),
+                                     [&](const std::string& name) { return glob_matches(pattern, name); });
+      if (!named || parameter.level > level || !mentions(lower(parameter.name + " " + parameter.help), words)) continue;
+      if (arguments.given("framework") && !has(arguments.list("framework"), parameter.framework)) continue;
+      if (parameter.scope == "constant" && parameter.name.ends_with("_version") && !mentions(typed, "version"))
+        continue;
+      if (!arguments.flag("changed") || configuration.resolve(parameter).value != parameter.default_value)
+        report["parameters"].push_back(describe_parameter(parameter, configuration));
+    }
+  }
+  return report;
+}
+
+Json run_params_show(const Arguments& arguments) {
+  Registries registries = registries_for(arguments);
+  const std::string typed = arguments.text("argument");
+  Strings spaces = namespaces_for(arguments, typed);
+  if (spaces.size() == 2) append(spaces, {"prte", "pmix"});
+  for (const auto& space : spaces) {
+    const Registry* registry = registries.try_get(space);
+    const Parameter* parameter =
+        registry != nullptr ? registry->find(registry->space.parameter_for(typed).value_or(typed)) : nullptr;
+    if (parameter == nullptr) continue;
+    const bool takes_options = space == spaces[0] || space == "ompitool";
+    Json report = describe_parameter(*parameter,
+                                     Configuration::live(*registry, current_environment(),
+                                                         takes_options ? launch_choices(arguments) : LaunchChoices()));
+    report["conditions"] = registry_conditions(*registry);
+    return report;
+  }
+  const Registry& registry = registries.get(spaces[0]);
+  const Findings reasons =
+      Linter(registries, false).review(registry, {registry.space.parameter_for(typed).value_or(typed), "1"}).findings;
+  throw bad_input("{}", reasons.empty() ? typed + " is not a listed parameter"
+                                        : replace_all(reasons[0].message, " and is ignored", ""));
+}
+
+/// By name, the effective value and the default of whatever one side sets.
+std::map<std::string, std::pair<std::string, std::string>> side_of(const std::string& source, const Registry& registry,
+                                                                   const Arguments& arguments) {
+  std::map<std::string, std::pair<std::string, std::string>> values;
+  Settings settings, variables;
+  if (source == "live") {
+    for (const auto& [name, value] : current_environment())
+      if (is_fabric_variable(name) && !registry.space.parameter_for(name)) variables.push_back({name, value});
+  } else if (source != "defaults") {
+    const std::string text = read_input(source, mca_file_limit);
+    if (looks_like_profile(source, text)) {
+      Findings notes;
+      const Profile profile =
+          prepare_for(load_profile(source),
+                      {"sh", registry.series(), registry.space, resolved(source).replace_extension(".rules")}, notes);
+      std::tie(settings, variables) = std::pair{profile.mca, profile.env};
+      for (const auto& rule : profile.collectives) {
+        Json entry = rule_to_json(rule);
+        values[fmt::format("{} on {} ranks, bytes {}", rule.collective, text_of(entry, "ranks"),
+                           text_of(entry, "bytes"))] = {
+            fmt::format("{} fanout={} segment={}", text_of(entry, "algorithm"), rule.fanout, rule.segment),
+            "(built-in)"};
+      }
+    } else {
+      const McaFile file = parse_mca_file(text, source, registry.space.cmdline_id);
+      std::tie(settings, variables) = std::pair{file.settings, file.exports};
+    }
+  }
+  const Configuration configuration =
+      source == "live" ? Configuration::live(registry, current_environment(), launch_choices(arguments))
+                       : Configuration::of(registry, settings);
+  for (const auto& [name, resolution] : configuration.resolve_all())
+    values[name] = {resolution.value, registry.find(name)->default_value};
+  for (const auto& setting : configuration.settings())
+    if (registry.find(setting.name) == nullptr) variables.push_back(setting);
+  for (const auto& variable : variables) values[variable.name] = {variable.value, "(not set)"};
+  return values;
+}
+
+Json run_params_diff(const Arguments& arguments) {
+  const Strings& sources = arguments.all("argument");
+  if (sources.size() != 2) throw bad_input("diff takes two of: a file, a profile, `live` and `defaults`");
+  Registries registries = registries_for(arguments);
+  const Registry& registry = registries.get("ompi");
+  const auto a = side_of(sources[0], registry, arguments), b = side_of(sources[1], registry, arguments);
+  auto both = a;
+  both.insert(b.begin(), b.end());
+  Json differences = Json::array();
+  for (const auto& entry : both) {
+    const auto value_in = [&](const auto& side) {
+      return side.contains(entry.first) ? side.at(entry.first).first : entry.second.second;
+    };
+    if (value_in(a) != value_in(b))
+      differences.push_back({{"name", entry.first},
+                             {"a", value_in(a)},
+                             {"b", value_in(b)},
+                             {"set_in_a", a.contains(entry.first)},
+                             {"set_in_b", b.contains(entry.first)}});
+  }
+  return {{"conditions", registry_conditions(registry)},
+          {"a", sources[0]},
+          {"b", sources[1]},
+          {"differences", differences}};
+}
+
+}  // namespace
+
+Namespace namespace_for(const Arguments& arguments) {
+  Namespace space = namespace_named("ompi");
+  space.env_prefix = arguments.text("env-prefix", space.env_prefix);
+  space.cmdline_id = arguments.text("cmdline-id", space.cmdline_id);
+  if (!is_word(space.env_prefix) || !is_word(space.cmdline_id))
+    throw bad_input("--env-prefix and --cmdline-id take letters, digits and _, as in ORCM_MCA_ and omca");
+  return space;
+}
+
+Registries registries_for(const Arguments& arguments) {
+  Registries registries(find_mpi(arguments.text("mpi")), arguments.seconds("timeout", 30),
+                        arguments.given("target") ? parse_target(arguments.text("target")) : "");
+  if (const Namespace space = namespace_for(arguments); arguments.given("env-prefix") || arguments.given("cmdline-id"))
+    registries.rename(space.env_prefix, space.cmdline_id);
+  return registries;
+}
+
+LaunchChoices launch_choices(const Arguments& arguments) {
+  LaunchChoices choices{arguments.pairs("mca"), split(join(arguments.all("tune"), ",")), arguments.flag("direct")};
+  for (const auto& path : choices.tune_files) read_input(path, mca_file_limit);
+  return choices;
+}
+
+Json registry_conditions(const Registry& registry) {
+  return {{"namespace", registry.space.name}, {"mpi_version", registry.version}};
+}
+
+Report params_list(const Options& options) {
+  return Arguments::perform(options, "params list",
+                            "argument namespace framework level changed search mca tune direct" + registry_options,
+                            run_params_list);
+}
+
+Report params_show(const Options& options) {
+  return Arguments::perform(options, "params show", "argument namespace mca tune direct" + registry_options,
+                            run_params_show);
+}
+
+Report params_diff(const Options& options) {
+  return Arguments::perform(options, "params diff", "argument mca tune direct" + registry_options, run_params_diff);
+}
+
+}  // namespace ompitool

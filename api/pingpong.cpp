@@ -1,0 +1,224 @@
+#include "api/arguments.hpp"
+#include "libcore/base/error.hpp"
+#include "libcore/base/units.hpp"
+#include "libcore/launch/host_list.hpp"
+#include "libcore/params/knowledge.hpp"
+#include "libcore/params/lint.hpp"
+#include "transports/cluster/pairs.hpp"
+
+namespace ompitool {
+namespace {
+
+template <typename Enum>
+Enum enum_of(const Arguments& arguments, const char* name, const Strings& names) {
+  return static_cast<Enum>(std::find(names.begin(), names.end(), arguments.choice(name, names)) - names.begin());
+}
+
+Sweep sweep_of(const Arguments& arguments) {
+  Sweep sweep{.run = {.operation = enum_of<Operation>(arguments, "op", operation_names),
+                      .mode = enum_of<Mode>(arguments, "mode", mode_names),
+                      .payload = enum_of<Payload>(arguments, "payload", payload_names),
+                      .offset = parse_size(arguments.text("offset", "0"))},
+              .sizes = parse_sizes(arguments.text("sizes", arguments.given("hosts") ? "8,256k" : "8:4m")),
+              .iterations = static_cast<std::uint64_t>(arguments.number("iterations", 0, 1, 100'000'000)),
+              .verify = arguments.flag("verify"),
+              .timeout = arguments.seconds("timeout", 10)};
+  const Run& run = sweep.run;
+  for (const auto bytes : sweep.sizes)
+    if (bytes == 0 || bytes + run.offset > largest_message)
+      throw bad_input("a size with its offset must be from 1 byte to {}", format_size(largest_message));
+  const bool sends = run.operation == Operation::send;
+  if (sends && run.offset != 0) throw bad_input("--offset needs --op put or get");
+  if (!sends && run.mode == Mode::bibandwidth) throw bad_input("--mode bibandwidth needs --op send");
+  if (run.payload == Payload::echo && (!sends || run.mode != Mode::latency))
+    throw bad_input("--payload echo needs --op send and --mode latency");
+  for (const auto& cpu : split(arguments.text("cpus")))
+    sweep.cpus.push_back(static_cast<int>(std::clamp<std::int64_t>(to_integer(cpu).value_or(-1), -1, 1 << 20)));
+  if (sweep.cpus.size() > 2 || has(sweep.cpus, -1)) throw bad_input("--cpus takes two CPU numbers, as in 0,1");
+  return sweep;
+}
+
+/// Splits --mca between our own transports and the MPI, and refuses a name that neither has.
+class Instruments {
+ public:
+  Instruments(const Arguments& arguments, const Strings& names) : arguments_(arguments) {
+    const bool uses_mpi = has(names, "mpi");
+    const Registry own = own_registry();
+    StringMap ours;
+    for (const auto& [name, value] : arguments.pairs("mca")) {
+      if (!uses_mpi || own.find(name) != nullptr)
+        ours[name] = value;
+      else
+        shape.settings[is_fabric_variable(name) ? name : "OMPI_MCA_" + name] = value;
+    }
+    tunables_ = resolve_tunables(ours);
+    shape.use_srun = arguments.text("launcher") == "srun";
+    if (!uses_mpi || shape.settings.empty()) return;
+    Registries registries(require_mpi(arguments.text("mpi")), 30);
+    for (const auto& [variable, value] : shape.settings) {
+      if (variable.starts_with("OMPI_MCA_")) registries.get("ompi");
+      for (const auto& finding : Linter(registries, true).review_variable({variable, value}))
+        if (finding.severity == Severity::error || finding.id == "name.unknown")
+          throw bad_input("--mca: {}", finding.message);
+    }
+  }
+
+  [[nodiscard]] LinkRequest link(const std::string& transport) const {
+    return {.transport = transport,
+            .provider = arguments_.text("provider"),
+            .device = transport == "shm" ? "" : arguments_.text("device"),
+            .endpoint = arguments_.given("ep-type") ? arguments_.choice("ep-type", {"rdm", "msg"}) : "",
+            .tunables = tunables_};
+  }
+
+  [[nodiscard]] Worker worker() const {
+    return Worker::prepare(require_mpi(arguments_.text("mpi")), arguments_.text("worker"));
+  }
+
+  JobShape shape;
+
+ private:
+  const Arguments& arguments_;
+  std::map<std::string, std::uint64_t> tunables_;
+};
+
+void add_measurement(Json& report, const Measurement& measurement) {
+  const std::string transport = measurement.conditions.at("transport");
+  report["transports"].push_back(measurement.conditions);
+  const auto add_finding = [&](const Finding& finding) { report["findings"].push_back(finding); };
+  for (const auto& result : measurement.results) {
+    const double microseconds = result.streaming_us.value_or(result.latency_us).mean;
+    report["results"].push_back({{"transport", transport},
+                                 {"bytes", result.bytes},
+                                 {"iterations", result.iterations},
+                                 {"latency_us", result.latency_us},
+                                 {"bandwidth_mb_s", static_cast<double>(result.bytes) / microseconds},
+                                 {"messages_per_s", 1e6 / microseconds}});
+    if (result.wrong_byte)
+      add_finding({"transfer.corrupt", Severity::error,
+                   fmt::format("{} damaged a message of {}", transport, format_size(result.bytes)),
+                   fmt::format("the first wrong byte is at offset {}", *result.wrong_byte),
+                   "do not run jobs on this path; check cables, firmware and memory"});
+  }
+  if (text_of(measurement.conditions, "shared") == "CPU")
+    add_finding({"transfer.shared-cpu", Severity::warning, "both ends share one CPU, so the figures show the scheduler",
+                 transport + " yields while it waits", "give it two CPUs: --cpus A,B"});
+  if (measurement.conditions.value("throttled", false))
+    add_finding({"transfer.throttled", Severity::warning, "the CPU was throttled during the run",
+                 "by a CPU quota or by temperature", "lift the quota and run again"});
+}
+
+Json between_two(const Arguments& arguments, const Strings& names, const Sweep& sweep, const Peer& peer) {
+  Instruments instruments(arguments, names);
+  Json report = {{"conditions",
+                  {{"op", arguments.choice("op", operation_names)},
+                   {"mode", arguments.choice("mode", mode_names)},
+                   {"payload", arguments.choice("payload", payload_names)},
+                   {"verified", sweep.verify}}},
+                 {"transports", Json::array()},
+                 {"results", Json::array()},
+                 {"findings", Json::array()}};
+  // A server serves one session, so its links share it; on one node each gets its own, and fails alone.
+  std::vector<std::vector<LinkRequest>> sessions;
+  for (const auto& name : names) {
+    const auto shared =
+        std::find_if(sessions.begin(), sessions.end(), [](const auto& links) { return links[0].transport != "mpi"; });
+    (peer.host.empty() || name == "mpi" || shared == sessions.end() ? sessions.emplace_back() : *shared)
+        .push_back(instruments.link(name));
+  }
+  if (!peer.host.empty() && has(names, "mpi")) instruments.shape.hosts = {host_name(), expand_hosts(peer.host).at(0)};
+  for (const auto& links : sessions) {
+    try {
+      if (links[0].transport == "mpi")
+        add_measurement(report, measure_mpi(instruments.worker(), instruments.shape, sweep, arguments.progress()));
+      else
+        measure_links(links, sweep, peer, arguments.progress(),
+                      [&](const Measurement& measurement) { add_measurement(report, measurement); });
+    } catch (const Error& error) {
+      if (names.size() == 1 || error.status() == Status::interrupted) throw;
+      report["findings"].push_back(Finding{"transfer.failed", Severity::error, "a transport could not be measured",
+                                           error.what(), "run it alone, or see: ompitool probe"});
+      report["status"] = Status::unavailable;
+    }
+  }
+  return report;
+}
+
+Json all_pairs(const Arguments& arguments, const Strings& names, Sweep sweep) {
+  const FleetOptions options = arguments.fleet();
+  if (names.size() != 1 || names[0] == "shm")
+    throw bad_input("--hosts takes one network transport: tcp, ofi, verbs or mpi");
+  if (options.hosts.size() < 2) throw bad_input("--hosts needs two hosts or more");
+  const auto rounds = static_cast<std::size_t>(arguments.number("rounds", 0, 1, most_hosts));
+  sweep.sizes = {sweep.sizes.front(), sweep.sizes.back()};
+  sweep.run.mode = Mode::bandwidth;
+  sweep.seconds = 0.04;
+  const Instruments instruments(arguments, names);
+  Fleet fleet(options);
+  const Strings hosts = fleet.hosts();
+  const PairMeter meter = names[0] == "mpi" ? mpi_meter(instruments.worker(), instruments.shape, sweep)
+                                            : agent_meter(fleet, instruments.link(names[0]), sweep);
+  PairSurvey survey = survey_pairs(hosts, rounds, meter, arguments.progress());
+  // A host lost midway has one finding, not one more for the pairs that it failed.
+  const Strings alive = fleet.hosts();
+  std::erase_if(survey.findings, [&](const Finding& finding) {
+    return std::any_of(finding.hosts.begin(), finding.hosts.end(),
+                       [&](const std::string& host) { return !has(alive, host); });
+  });
+  const bool none_works =
+      std::none_of(survey.pairs.begin(), survey.pairs.end(), [](const PairResult& pair) { return pair.error.empty(); });
+  if (none_works && !survey.pairs.empty())
+    survey.findings = {{"transfer.failed", Severity::error, "no pair could be measured", survey.pairs[0].error,
+                        "check the transport on one pair, or see: ompitool probe --hosts"}};
+  append(survey.findings, fleet.lost_hosts());
+  return {{"conditions",
+           {{"transport", names[0]},
+            {"launcher", fleet.launcher()},
+            {"rounds", survey.rounds},
+            {"latency_bytes", sweep.sizes[0]},
+            {"bandwidth_bytes", sweep.sizes[1]}}},
+          {"hosts", options.hosts},
+          {"pairs", survey.pairs},
+          {"findings", survey.findings},
+          {"status", none_works ? Status::unavailable : Status::ok}};
+}
+
+Json run_pingpong(const Arguments& arguments) {
+  arguments.forbid_together("listen", {"argument", "hosts"});
+  arguments.forbid_together("hosts", {"argument", "cpus", "iterations", "offset"});
+  if (arguments.given("rounds") && !arguments.given("hosts")) throw bad_input("--rounds needs --hosts");
+  if (arguments.given("bind") && !arguments.given("listen"))
+    throw bad_input("--bind needs --listen; to choose the interface of a transfer, use --device");
+  const Sweep sweep = sweep_of(arguments);
+  const Peer peer{arguments.text("argument"), static_cast<int>(arguments.number("port", default_port, 0, 65535)),
+                  arguments.text("token", environment_value("OMPITOOL_TOKEN"))};
+  if (arguments.flag("listen")) {
+    EndOptions options{.token = peer.token, .device = arguments.text("device")};
+    if (!sweep.cpus.empty()) options.cpu = sweep.cpus.back();
+    serve_pingpong(arguments.text("bind"), peer.port, options, arguments.seconds("wait", 3600), sweep.timeout,
+                   arguments.progress());
+    return {{"served", true}};
+  }
+  Strings choices;
+  for (const auto& transport : transports()) choices.push_back(transport.name);
+  choices.emplace_back("mpi");
+  Strings names = arguments.list("transport", choices);
+  if (names.empty())
+    names = {arguments.given("provider")                                                    ? "ofi"
+             : peer.host.empty() && !arguments.given("hosts") && !arguments.given("device") ? "shm"
+                                                                                            : "tcp"};
+  if (names == Strings{"tcp"} && sweep.run.operation != Operation::send)
+    throw bad_input("tcp has no put or get; use -t shm, ofi, verbs or mpi");
+  return arguments.given("hosts") ? all_pairs(arguments, names, sweep) : between_two(arguments, names, sweep, peer);
+}
+
+}  // namespace
+
+Report pingpong(const Options& options) {
+  return Arguments::perform(options, "pingpong",
+                            "argument listen hosts remote-path rounds transport provider device ep-type op mode "
+                            "payload offset sizes iterations cpus verify mca port bind token wait worker",
+                            run_pingpong);
+}
+
+}  // namespace ompitool

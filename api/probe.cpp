@@ -1,0 +1,143 @@
+#include "api/arguments.hpp"
+#include "libcore/base/error.hpp"
+#include "libcore/host/collectors.hpp"
+#include "libcore/host/snapshot_file.hpp"
+#include "profiles/profile.hpp"
+#include "transports/cluster/agent.hpp"
+#include "transports/cluster/reach.hpp"
+#include "transports/verification.hpp"
+
+namespace ompitool {
+namespace {
+
+Json node_report(const Snapshot& node) {
+  Json verdict;
+  if (const auto predicted = predict(node)) {
+    verdict = *predicted;
+    verdict["within_node"]["summary"] = predicted->within_node.summary();
+    verdict["between_nodes"]["summary"] = predicted->between_nodes.summary();
+  }
+  return {{"conditions", {{"source", node.source}}},
+          {"mpi", node.mpi ? Json(mpi_title(node.mpi->kind, node.mpi->version)) : Json()},
+          {"verdict", verdict},
+          {"findings", diagnose(node)},
+          {"snapshot", node}};
+}
+
+void add_verification(Json& report, const Snapshot& node, const Arguments& arguments) {
+  const double timeout = arguments.seconds("timeout", 20);
+  Findings findings = report["findings"];
+  Json& verified = report["verified"] = {{"providers", Json::array()}};
+  if (const auto mpi = find_mpi(arguments.text("mpi"))) {
+    arguments.progress()("running a two-rank job");
+    append(findings, verify_mpi(Worker::prepare(*mpi, arguments.text("worker")), node, timeout, verified));
+  }
+  if (node.libfabric) verified["providers"] = node.libfabric->providers;
+  // A broken provider that MPI will not use is no fault of the node.
+  const std::string used = report["verdict"].is_null() ? "" : text_of(report["verdict"]["between_nodes"], "provider");
+  for (auto& finding : verify_providers(verified["providers"], timeout, arguments.progress(),
+                                        node.libfabric ? node.libfabric->path : "")) {
+    if (used.empty() || !finding.message.starts_with(used + " (FI_EP_RDM"))
+      finding.severity = finding.message.starts_with("efa") ? Severity::error : Severity::info;
+    findings.push_back(std::move(finding));
+  }
+  report["findings"] = findings;
+}
+
+Json cluster_report(const ClusterComparison& comparison, Findings findings) {
+  append(findings, comparison.findings());
+  return {{"conditions", {{"nodes", comparison.size()}}}, {"groups", comparison.groups()}, {"findings", findings}};
+}
+
+Json probe_hosts(const Arguments& arguments, SnapshotWriter* writer) {
+  const FleetOptions options = arguments.fleet();
+  arguments.progress()(fmt::format("starting on {} host(s)", options.hosts.size()));
+  Fleet fleet(options);
+  ClusterComparison comparison;
+  ReachCheck reach;
+  Findings findings =
+      gather_snapshots(fleet, options.mpi, arguments.all("program"), options.timeout, [&](const Snapshot& node) {
+        comparison.add(node);
+        reach.add(node);
+        if (writer != nullptr) writer->add(node);
+      });
+  arguments.progress()("checking reachability and the path MTU");
+  append(findings, reach.run(fleet));
+  append(findings, fleet.lost_hosts());
+  Json report = cluster_report(comparison, findings);
+  report["conditions"]["launcher"] = fleet.launcher();
+  if (comparison.size() == 0) report["status"] = Status::unavailable;
+  return report;
+}
+
+Json probe_files(const Strings& paths, SnapshotWriter* writer) {
+  ClusterComparison comparison;
+  std::optional<Snapshot> first;
+  std::size_t count = 0;
+  for (const auto& path : paths) {
+    read_snapshots(path, [&](const Snapshot& node) {
+      if (count++ == 0) first = node;
+      comparison.add(node);
+      if (writer != nullptr) writer->add(node);
+    });
+  }
+  return count == 1 ? node_report(*first) : cluster_report(comparison, {});
+}
+
+void write_fix_profile(const fs::path& path, const Findings& findings, const Strings& ignored) {
+  Profile profile{.name = path.stem(), .description = "The fixes from ompitool probe that are settings."};
+  // The gravest finding has the last word on a setting.
+  for (auto finding = findings.rbegin(); finding != findings.rend(); ++finding) {
+    const bool is_ignored = std::any_of(ignored.begin(), ignored.end(),
+                                        [&](const std::string& pattern) { return glob_matches(pattern, finding->id); });
+    if (finding->severity == Severity::info || is_ignored) continue;
+    profile.add(finding->settings);
+    for (const auto& setting : finding->settings)
+      profile.evidence[std::string(without_prefix(setting.first, "OMPI_MCA_"))] = {{"finding", finding->id},
+                                                                                   {"evidence", finding->evidence}};
+  }
+  write_atomically(path, format_profile(profile));
+}
+
+Json run_probe(const Arguments& arguments) {
+  arguments.forbid_together("from", {"sysroot", "topology", "hosts", "verify", "program"});
+  arguments.forbid_together("hosts", {"sysroot", "topology", "verify"});
+  arguments.forbid_together("verify", {"sysroot", "topology"});
+  for (const char* output : {"save", "fix-profile"})
+    if (arguments.given(output)) require_writable(arguments.text(output));
+  SnapshotWriter writer;
+  SnapshotWriter* const saving = arguments.given("save") ? &writer : nullptr;
+  Json report;
+  if (arguments.given("hosts")) {
+    report = probe_hosts(arguments, saving);
+  } else if (arguments.given("from")) {
+    report = probe_files(arguments.all("from"), saving);
+  } else {
+    const Snapshot node = capture({arguments.text("mpi"), arguments.text("sysroot"), arguments.text("topology"),
+                                   arguments.all("program"), arguments.seconds("timeout", 15)});
+    if (saving != nullptr) writer.add(node);
+    report = node_report(node);
+    if (arguments.flag("verify")) add_verification(report, node, arguments);
+  }
+  if (saving != nullptr && !report.contains("status")) writer.save(arguments.text("save"));
+  if (arguments.given("fix-profile"))
+    write_fix_profile(arguments.text("fix-profile"), report["findings"], arguments.list("ignore"));
+  return report;
+}
+
+}  // namespace
+
+Report probe(const Options& options) {
+  return Arguments::perform(
+      options, "probe", "verify strict ignore save from sysroot topology hosts remote-path fix-profile program worker",
+      run_probe);
+}
+
+Report serve_agent(const Options& options) {
+  return Arguments::perform(options, "agent", "", [](const Arguments&) {
+    run_agent();
+    return Json::object();
+  });
+}
+
+}  // namespace ompitool

@@ -1,0 +1,73 @@
+#include "profiles/select/select.hpp"
+
+#include "api/arguments.hpp"
+#include "libcore/base/error.hpp"
+
+namespace ompitool {
+namespace {
+
+void add_settings(Json& report, Profile profile, const LiveNode& node, const Arguments& arguments, Findings& findings) {
+  const std::string form = report["conditions"]["form"];
+  ExportTarget target{form == "provider" ? "sh" : form,
+                      node.mpi() && node.mpi()->is_open_mpi() ? series_of(node.mpi()->version) : ""};
+  if (!profile.collectives.empty()) target.rules_file = ensure_rules_file(profile);
+  profile = prepare_for(std::move(profile), target, findings);
+  const Strings left = arguments.flag("force") ? Strings() : yield_to_user(profile);
+  Json settings = Json::object();
+  for (const auto& setting : profile.mca) settings[target.space.variable_for(setting.name)] = setting.value;
+  for (const auto& setting : profile.env) settings[setting.name] = setting.value;
+  if (const Setting* named = find_by(profile.env, &Setting::name, "FI_PROVIDER");
+      named != nullptr && profile.provider.empty())
+    profile.provider = named->value;
+  const std::string text = form != "provider"         ? format_export(profile, target)
+                           : profile.provider.empty() ? ""
+                                                      : printable(profile.provider) + "\n";
+  report.update({{"profile", profile.name},
+                 {"path", profile.path},
+                 {"provider", profile.provider},
+                 {"settings", settings},
+                 {"left_to_user", left},
+                 {"text", text}});
+}
+
+Json run_select(const Arguments& arguments) {
+  SelectPolicy policy{.prefer = arguments.list("prefer"),
+                      .require = arguments.list("require"),
+                      .thorough = arguments.flag("explain") || arguments.flag("strict")};
+  for (const auto& folder : arguments.all("profiles")) policy.folders.emplace_back(folder);
+  Json report = {{"conditions", {{"form", arguments.choice("as", {"sh", "csh", "slurm", "provider"})}}},
+                 {"profile", nullptr},
+                 {"path", nullptr},
+                 {"provider", nullptr},
+                 {"settings", Json::object()},
+                 {"left_to_user", Json::array()},
+                 {"text", ""}};
+  Findings findings;
+  // Nothing that goes wrong here may fail a job, unless the site asks for that.
+  try {
+    LiveNode node(find_mpi(arguments.text("mpi")), arguments.text("sysroot"));
+    Choice choice = choose_profile(node, policy);
+    findings = std::move(choice.findings);
+    report["candidates"] = std::move(choice.candidates);
+    if (choice.profile) add_settings(report, std::move(*choice.profile), node, arguments, findings);
+  } catch (const std::exception& error) {
+    findings.push_back({"select.failed", Severity::warning, "no settings could be selected", error.what(),
+                        "see: ompitool select --explain"});
+  }
+  if (report["profile"].is_null())
+    findings.push_back({"select.no-match", policy.require.empty() ? Severity::warning : Severity::error,
+                        policy.require.empty()
+                            ? "no profile fits this node"
+                            : "no profile that fits this node offers " + join(policy.require, " or "),
+                        "", "see why: ompitool select --explain"});
+  report["findings"] = findings;
+  return report;
+}
+
+}  // namespace
+
+Report select_profile(const Options& options) {
+  return Arguments::perform(options, "select", "profiles as explain force prefer require strict sysroot", run_select);
+}
+
+}  // namespace ompitool

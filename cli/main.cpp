@@ -1,0 +1,87 @@
+#include <csignal>
+#include <cstdio>
+
+#include "cli/command.hpp"
+#include "cli/render/csv.hpp"
+#include "cli/render/terminal.hpp"
+#include "libcore/base/error.hpp"
+#include "libcore/base/files.hpp"
+
+namespace ompitool::cli {
+namespace {
+
+void print(std::FILE* stream, const std::string& text) {
+  if ((std::fwrite(text.data(), 1, text.size(), stream) != text.size() || std::fflush(stream) != 0) && stream == stdout)
+    throw unavailable("cannot write the result: {}", system_reason());
+}
+
+void stop_on_signals() {
+  struct sigaction action {};
+  action.sa_handler = [](int) { interrupt(); };
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+    struct sigaction inherited {};
+    sigaction(number, nullptr, &inherited);
+    if (number != SIGHUP || inherited.sa_handler != SIG_IGN) sigaction(number, &action, nullptr);  // nohup holds
+  }
+}
+
+int execute(Invocation invocation) {
+  const CommandSpec& command = *invocation.command;
+  const auto take = [&](const char* name) {
+    const auto entry = invocation.values.extract(name);
+    return entry ? std::optional(entry.mapped().back()) : std::nullopt;
+  };
+  const std::string format = lower(take("format").value_or("text"));
+  const auto html_path = take("report");
+  if (!has(Strings{"text", "json", "yaml", "csv"}, format))
+    throw bad_input("--format does not take '{}'; choose from text, json, yaml, csv", printable(format));
+  if (format == "csv" && command.tables.empty())
+    throw bad_input("{} has no table to print as CSV; use --format json", command.path);
+  if (html_path) require_writable(*html_path);
+  Options options;
+  for (const auto& [name, values] : invocation.values)
+    for (const auto& value : values) options.add(name, value);
+  ProgressLine progress;
+  options.on_progress([&](std::string_view text) { progress.show(text); });
+  const Report report = command.operation(options);
+  progress.clear();
+
+  const Json document = Json::parse(report.json());
+  print(stdout, format == "json"   ? report.json()
+                : format == "yaml" ? report.yaml()
+                : format == "csv"  ? to_csv(document, command.tables)
+                                   : command.as_text(document));
+  if (format == "text" && command.remarks != nullptr)
+    print(stderr, command.remarks(document, invocation.values.contains("explain")));
+  if (html_path) write_atomically(*html_path, command.as_html(document));
+  return static_cast<int>(report.status());
+}
+
+int dispatch(const Strings& words) {
+  // Three commands serve other programs, and stay out of the help.
+  if (!words.empty() && words[0] == "complete") {
+    for (const auto& candidate : complete({words.begin() + 1, words.end()})) print(stdout, candidate + "\n");
+    return 0;
+  }
+  if (words.size() == 2 && words[0] == "manual") {
+    write_manual(words[1]);
+    return 0;
+  }
+  stop_on_signals();
+  if (words == Strings{"agent"}) return static_cast<int>(serve_agent({}).status());
+  Invocation invocation = parse_command_line(words);
+  return invocation.command != nullptr ? execute(std::move(invocation)) : 0;
+}
+
+}  // namespace
+}  // namespace ompitool::cli
+
+int main(int argc, char** argv) {
+  try {
+    return ompitool::cli::dispatch({argv + 1, argv + argc});
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "ompitool: %s\n", error.what());
+    const auto* known = dynamic_cast<const ompitool::Error*>(&error);
+    return static_cast<int>(known != nullptr ? known->status() : ompitool::Status::unavailable);
+  }
+}

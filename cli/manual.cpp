@@ -1,0 +1,65 @@
+#include <fmt/format.h>
+
+#include "cli/command.hpp"
+#include "libcore/base/files.hpp"
+
+namespace ompitool::cli {
+namespace {
+
+std::string roff(const std::string& text) {
+  return "\\&" +
+         replace_all(replace_all(replace_all(replace_all(text, "\\", "\\e"), "-", "\\-"), "'", "\\(aq"), "\n", "\n\\&");
+}
+
+std::string options_section(const std::vector<OptionSpec>& options) {
+  std::string text;
+  for (const auto& option : options)
+    text += fmt::format(".TP\n\\fB{}\\fR \\fI{}\\fR\n{}\n",
+                        roff((option.letter().empty() ? "" : "-" + option.letter() + ", ") + "--" + option.name()),
+                        roff(option.value), roff(option.help));
+  return text;
+}
+
+std::string page_name(const std::string& path) {
+  return replace_all("ompitool" + (path.empty() ? "" : " " + path), " ", "-");
+}
+
+void write_page(const fs::path& folder, const CommandSpec& command, const std::string& commands_section) {
+  const std::string name = page_name(command.path);
+  write_atomically(
+      folder / (name + ".1"),
+      fmt::format(".TH {} 1 \"\" \"ompitool {}\"\n.nh\n.ad l\n.SH NAME\n{} \\- {}\n.SH SYNOPSIS\n\\fBompitool {}\\fR "
+                  "[OPTIONS] {}\n.SH DESCRIPTION\n{}\n{}.SH OPTIONS\n{}{}"
+                  ".SH EXAMPLES\n.nf\n{}\n.fi\n.SH EXIT STATUS\n0 done; 1 done, and something is wrong; 2 bad command "
+                  "line or input file; 3 could not do the job; 130 interrupted.\n"
+                  ".SH SEE ALSO\n\\fBompitool\\fR(1), and the manual in share/doc/ompitool.\n",
+                  upper(name), version(), name, roff(command.summary), roff(command.path), roff(command.operands),
+                  roff(command.description), commands_section, options_section(command.options),
+                  options_section(global_options()), roff(join(command.examples, "\n"))));
+}
+
+}  // namespace
+
+void write_manual(const std::string& folder) {
+  for (const auto& command : commands()) write_page(folder, command, "");
+  for (const std::string group : {"", "params"}) {
+    CommandSpec overview{group,
+                         group.empty() ? "Diagnose, measure and tune MPI on a cluster" : "Work with MPI settings",
+                         "Results go to standard output; progress and errors go to standard error.",
+                         "COMMAND",
+                         {},
+                         {},
+                         nullptr,
+                         nullptr,
+                         {}};
+    std::string section = ".SH COMMANDS\n";
+    for (const auto& command : commands()) {
+      if (!command.path.starts_with(group)) continue;
+      section += fmt::format(".TP\n\\fB{}\\fR(1)\n{}\n", roff(page_name(command.path)), roff(command.summary));
+      overview.examples.push_back(command.examples[0]);
+    }
+    write_page(folder, overview, section);
+  }
+}
+
+}  // namespace ompitool::cli

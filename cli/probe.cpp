@@ -1,0 +1,91 @@
+#include <fmt/format.h>
+
+#include "cli/command.hpp"
+#include "cli/render/node.hpp"
+#include "cli/render/terminal.hpp"
+
+namespace ompitool::cli {
+namespace {
+
+std::string verdict_text(const Json& report) {
+  const Json &snapshot = report.at("snapshot"), &mpi = snapshot.at("mpi");
+  const std::string found = mpi.is_null()
+                                ? snapshot.at("source") == "live" ? "no MPI found" : "replayed; its MPI is not known"
+                                : fmt::format("{} ({})", shown(report, "mpi"), shown(mpi, "mpirun"));
+  std::string text = styled(shown(snapshot, "host") + ": " + found, "1") + "\n";
+  for (const auto& [key, label] : {std::pair{"within_node", "within the node"}, {"between_nodes", "between nodes"}}) {
+    const Json& path = member(report.at("verdict"), key);
+    if (path.is_null()) continue;
+    const Json& seen = member(member(report, "verified"), key);
+    const std::string proof = seen.is_null() ? ""
+                              : seen.at("summary") == path.at("summary")
+                                  ? " (confirmed by a real job)"
+                                  : " (a real job: " + shown(seen, "summary") + ")";
+    const std::string devices =
+        path.at("devices").size() > 6 ? fmt::format("{} devices", path.at("devices").size()) : shown(path, "devices");
+    text += fmt::format("  {:<17}{}{}{}\n{:19}{}\n", label,
+                        styled(shown(path, "summary"), path.at("works") == true ? "32" : "31"),
+                        devices.empty() ? "" : " on " + devices, proof, "", shown(path, "reason"));
+  }
+  std::map<std::string, Strings> by_outcome;
+  for (const auto& provider : member(member(report, "verified"), "providers"))
+    if (provider.at("verified") != "skipped")
+      add_unique(by_outcome[text_of(provider, "verified")], shown(provider, "name"));
+  for (const auto& [outcome, names] : by_outcome)
+    text += fmt::format("  {:<17}{}\n", "transfers " + outcome, join(names, " "));
+  return text;
+}
+
+/// The largest group in full, and the others by what sets them apart.
+std::string groups_text(const Json& groups) {
+  constexpr std::size_t most_groups = 12;
+  std::string text;
+  for (std::size_t index = 0; index < std::min(groups.size(), most_groups); ++index) {
+    const Json &facts = groups[index].at("facts"), &usual = groups[0].at("facts");
+    std::vector<Strings> rows;
+    for (const auto& fact : facts.items())
+      if (index == 0 ? fact.value() != "" : member(usual, fact.key().c_str()) != fact.value())
+        rows.push_back({printable(fact.key()), shown(facts, fact.key().c_str())});
+    text += styled(fmt::format("{}: {} node(s){}", shown(groups[index], "hosts"), shown(groups[index], "count"),
+                               index == 0 ? "" : ", different in"),
+                   "1") +
+            "\n" + table(rows, "l", "  ", false);
+  }
+  return groups.size() > most_groups ? text + fmt::format("and {} more groups\n", groups.size() - most_groups) : text;
+}
+
+std::string probe_text(const Json& report) {
+  const std::string head = report.contains("groups")
+                               ? groups_text(report.at("groups"))
+                               : verdict_text(report) + "\n" + inventory_text(report.at("snapshot"));
+  return head + "\n" + findings_text(report.at("findings")) + findings_tally(report.at("findings"));
+}
+
+}  // namespace
+
+CommandSpec probe_command() {
+  return {"probe",
+          "Say what MPI will use on this node or cluster, what is wrong, and how to fix it",
+          "Needs no root. On one node it sends nothing off the node. With --hosts, or several snapshots,\nit groups "
+          "equal nodes and names the odd ones.",
+          "",
+          {{"verify", "", "Confirm the verdict with a real two-rank job, and each provider with a checked transfer"},
+           strict_option,
+           ignore_option,
+           {"save", "FILE", "Save the snapshot, or those of all hosts"},
+           {"from", "FILE...", "Diagnose saved snapshots (files or folders) instead of this node"},
+           {"sysroot", "DIR", "Diagnose a copy of another machine's /sys and /proc"},
+           {"topology", "FILE", "Diagnose a machine from its hwloc XML"},
+           {"program", "FILE", "Check that this MPI program belongs to the launcher's MPI"},
+           {"fix-profile", "FILE", "Write the fixes that are settings as a profile"},
+           hosts_option,
+           remote_path_option,
+           worker_option},
+          {"ompitool probe", "ompitool probe --verify --fix-profile fixes.yaml",
+           "ompitool probe --hosts 'n[1-16]' --save cluster.json", "ompitool probe --from cluster.json"},
+          probe,
+          probe_text,
+          {"findings"}};
+}
+
+}  // namespace ompitool::cli

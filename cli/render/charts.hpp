@@ -1,0 +1,32 @@
+#pragma once
+
+#include "libcore/base/json.hpp"
+#include "libcore/base/text.hpp"
+
+namespace ompitool::cli {
+
+struct Point {
+  double bytes, value;
+  /// A band around the value; 0 for none.
+  double low = 0, high = 0;
+};
+
+struct Series {
+  std::string name;
+  std::vector<Point> points{};
+};
+
+/// Both axes are logarithmic.
+std::string terminal_plot(const std::string& title, const std::vector<Series>& series);
+std::string svg_plot(const std::string& title, const std::vector<Series>& series);
+
+/// From a report's `hosts` and `pairs`. Large clusters are shown in blocks, each by its worst pair.
+std::string terminal_heat_map(const Json& report);
+std::string svg_heat_map(const Json& report);
+
+std::string html_escaped(const std::string& text);
+std::string html_table(const std::vector<Strings>& rows);
+/// A whole page: the title, the run's conditions, the findings, then the body.
+std::string html_page(const std::string& title, const Json& report, const std::string& body);
+
+}  // namespace ompitool::cli

@@ -1,0 +1,51 @@
+#include <fmt/format.h>
+
+#include "cli/render/charts.hpp"
+#include "cli/render/terminal.hpp"
+
+namespace ompitool::cli {
+
+std::string html_escaped(const std::string& text) {
+  return replace_all(replace_all(replace_all(replace_all(text, "&", "&amp;"), "<", "&lt;"), ">", "&gt;"), "\"",
+                     "&quot;");
+}
+
+std::string html_table(const std::vector<Strings>& rows) {
+  std::string html = "<table>";
+  for (const auto& row : rows) {
+    html += "<tr>";
+    for (const auto& cell : row)
+      html += fmt::format("<{0}>{1}</{0}>", &row == rows.data() ? "th" : "td", html_escaped(cell));
+    html += "</tr>\n";
+  }
+  return html + "</table>\n";
+}
+
+std::string html_page(const std::string& title, const Json& report, const std::string& body) {
+  constexpr std::string_view style =
+      "body{font:15px/1.4 system-ui,sans-serif;margin:2em auto;max-width:1120px;padding:0 "
+      "1em;color:#222}h2{font-size:1.15em}"
+      "svg{max-width:100%;font-size:12px}table{border-collapse:collapse;margin:1em 0}td,th{padding:2px "
+      "12px;text-align:right;border-bottom:1px solid #ddd}"
+      "td:first-child,th:first-child{text-align:left}.finding{border-left:5px solid "
+      "#999;background:#f7f7f7;padding:.4em .8em;margin:.6em 0}"
+      ".error{border-color:#d7301f}.warning{border-color:#e69f00}pre{margin:.3em "
+      "0;white-space:pre-wrap}.conditions{color:#666}";
+  Strings conditions;
+  for (const auto& item : report.at("conditions").items())
+    conditions.push_back(replace_all(item.key(), "_", " ") + ": " + scalar_text(item.value()));
+  std::string findings;
+  for (const auto& finding : member(report, "findings")) {
+    const auto field = [&](const char* key) { return html_escaped(text_of(finding, key)); };
+    findings += fmt::format(
+        "<div class=\"finding {0}\"><b>{0}: {1}</b> {2} <code>[{3}]</code><br>{4}<pre>{5}</pre></div>\n",
+        field("severity"), field("host_list"), field("message"), field("id"), field("evidence"), field("fix"));
+  }
+  return fmt::format(
+      "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\"><meta name=\"viewport\" "
+      "content=\"width=device-width\"><title>{0}</title><style>{1}</style></head>\n"
+      "<body><h1>{0}</h1><p class=\"conditions\">ompitool {2}; {3}</p>\n{4}{5}</body></html>\n",
+      html_escaped(title), style, shown(report, "version"), html_escaped(join(conditions, "; ")), findings, body);
+}
+
+}  // namespace ompitool::cli

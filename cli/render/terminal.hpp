@@ -1,0 +1,36 @@
+#pragma once
+
+#include "libcore/base/json.hpp"
+#include "libcore/base/text.hpp"
+
+namespace ompitool::cli {
+
+/// The text in an SGR style such as "1;31", if stdout is a terminal and NO_COLOR is not set.
+std::string styled(const std::string& text, const std::string& style);
+/// Three or four significant digits, without an exponent; "-" for null.
+std::string figure(const Json& number);
+/// A member as text that is safe to print; a list is joined with commas.
+std::string shown(const Json& object, const char* key);
+/// Aligned columns. `alignment` has an l or an r for each; the last letter holds for the rest.
+std::string table(const std::vector<Strings>& rows, std::string_view alignment, std::string_view indent = "",
+                  bool has_heading = true);
+std::string findings_text(const Json& findings);
+/// "2 errors, 1 warning"
+std::string findings_tally(const Json& findings);
+
+/// One line that is overwritten on a terminal, and a plain log elsewhere.
+class ProgressLine {
+ public:
+  ProgressLine() = default;
+  ProgressLine(const ProgressLine&) = delete;
+  ProgressLine& operator=(const ProgressLine&) = delete;
+  ~ProgressLine() { clear(); }
+
+  void show(std::string_view text);
+  void clear();
+
+ private:
+  bool dirty_ = false;
+};
+
+}  // namespace ompitool::cli

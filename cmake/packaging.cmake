@@ -1,0 +1,31 @@
+include(CMakePackageConfigHelpers)
+
+install(TARGETS ompitool EXPORT ompitool)
+install(TARGETS ompitool_cli)
+install(DIRECTORY include/ompitool TYPE INCLUDE)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/man/ DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(DIRECTORY docs examples TYPE DOC USE_SOURCE_PERMISSIONS)
+install(FILES README.md TYPE DOC)
+install(FILES completions/ompitool.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME ompitool)
+install(FILES completions/_ompitool DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions)
+install(FILES completions/ompitool.fish DESTINATION ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d)
+
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/ompitool)
+install(EXPORT ompitool NAMESPACE ompitool:: FILE ompitool-config.cmake DESTINATION ${package_dir})
+write_basic_package_version_file(ompitool-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${PROJECT_BINARY_DIR}/ompitool-config-version.cmake DESTINATION ${package_dir})
+
+file(RELATIVE_PATH headers_from_libdir ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(cmake/ompitool.pc.in ompitool.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/ompitool.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The ompitool maintainers")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION admin)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+# These are loaded or run on demand, and a site may have its own.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libfabric1, libibverbs1, ibverbs-providers, librdmacm1, openmpi-bin, libopenmpi-dev, gcc")
+include(CPack)

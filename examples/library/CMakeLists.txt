@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.22)
+project(node_summary CXX)
+find_package(ompitool REQUIRED)
+add_executable(node_summary node_summary.cpp)
+target_link_libraries(node_summary PRIVATE ompitool::ompitool)
