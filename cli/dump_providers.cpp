@@ -32,7 +32,8 @@ std::string providers_text(const Json& report) {
                    lower(without_prefix(shown(provider, "protocol"), "FI_PROTO_")),
                    main_capabilities(provider),
                    shown(provider, "inject_size"),
-                   shown(provider, "verified"),
+                   shown(provider, "verified") +
+                       (provider.value("verified_on", provider.at("domain")) != provider.at("domain") ? " on lo" : ""),
                    ""};
     const auto [position, is_new] = positions.emplace(row, rows.size());
     if (ranked) row[0] = std::to_string(rows.size());

@@ -87,6 +87,8 @@ Findings verify_providers(Json& providers, double timeout, const Progress& progr
       if (!outcome->second.empty()) findings.push_back(provider_failure(provider, outcome->second));
     }
     entry["verified"] = outcome->second.empty() ? "ok" : "failed";
+    entry["verified_on"] =
+        is_software_provider(provider.name) && provider.domain != provider.name ? "lo" : provider.domain;
   }
   return findings;
 }

@@ -39,7 +39,7 @@ void read_tables(Root& root, const std::string& folder, Port& port) {
       return root.read_optional(fmt::format("{}{}/{}", folder, table, index));
     };
     const std::string gid = entry("gids");
-    gap = gid.empty() || gid.ends_with("0000:0000:0000:0000") ? gap + 1 : 0;
+    gap = without_prefix(gid, "fe80").find_first_not_of("0:") == std::string_view::npos ? gap + 1 : 0;
     if (gap == 0) port.gids.push_back({index, gid, entry("gid_attrs/types"), entry("gid_attrs/ndevs")});
   }
   for (int index = 0, gap = 0; gap < 8 && index < 1024; ++index) {
@@ -93,6 +93,14 @@ Adapter read_adapter(Root& root, const std::string& name, bool brief) {
     if (const auto interface = root.read_optional(port_folder(name, port.number) + "gid_attrs/ndevs/0");
         !interface.empty())
       add_unique(adapter.interfaces, interface);
+  // An iWARP port names its interface only through its GID, which starts with the MAC address.
+  if (adapter.fabric != "iwarp" || !adapter.interfaces.empty() || adapter.ports.empty() ||
+      adapter.ports[0].gids.empty())
+    return adapter;
+  const std::string mac = replace_all(adapter.ports[0].gids[0].value, ":", "").substr(0, 12);
+  for (const auto& interface : root.list("/sys/class/net"))
+    if (replace_all(root.read_optional("/sys/class/net/" + interface + "/address"), ":", "") == mac)
+      adapter.interfaces.push_back(interface);
   return adapter;
 }
 

@@ -66,7 +66,7 @@ Json report_of(const Tuner& tuner) {
 void check_with(Tuner& tuner, const Bench& bench, const Config& base, const Config& config, double until) {
   Search search(tuner.hooks_for(bench, base), until, tuner.journal->seed());
   tuner.progress("measuring the profile against the defaults: " + bench.name);
-  const Comparison comparison = search.confirm(base, config, {}, 0.02, false)[0];
+  const Comparison comparison = search.confirm(base, config, {}, 0.02, Search::Patience::to_the_end)[0];
   static const std::map<Ruling, std::string> outcomes = {{Ruling::better, "improved"},
                                                          {Ruling::no_gain, "no gain"},
                                                          {Ruling::harmful, "harmful"},

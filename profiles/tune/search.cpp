@@ -124,9 +124,17 @@ std::vector<Config> Search::race(const Config& base, const std::vector<Config>& 
     alive.resize(std::min(alive.size(), unjudged + std::max<std::size_t>(2, (alive.size() - unjudged + 1) / 2)));
     if (round > 0 && unjudged == 0 && (alive.size() == 1 || round > 1)) break;
   }
+  return standings(base, alive, candidates);
+}
+
+std::vector<Config> Search::standings(const Config& base, std::vector<Config> alive,
+                                      const std::vector<Config>& candidates) {
   std::erase_if(alive, [&](const Config& config) {
-    return !scores.contains(config) || mean(gains(base, config)) < std::log(1.02);
+    return rejected_.contains(config) || mean(gains(base, config)) < std::log(1.02);
   });
+  std::map<Config, double> scores;
+  for (const auto& config : alive) scores[config] = score_of(gains(base, config));
+  std::stable_sort(alive.begin(), alive.end(), [&](const Config& a, const Config& b) { return scores[a] > scores[b]; });
   // Between near equals the earlier, cheaper candidate wins.
   const auto position = [&](const Config& config) { return std::find(candidates.begin(), candidates.end(), config); };
   if (alive.size() > 1 && scores[alive[0]] - scores[alive[1]] < 0.01 && position(alive[1]) < position(alive[0]))
@@ -135,10 +143,11 @@ std::vector<Config> Search::race(const Config& base, const std::vector<Config>& 
 }
 
 std::vector<Comparison> Search::confirm(const Config& base, const Config& candidate,
-                                        const std::vector<std::size_t>& groups, double least_gain, bool may_give_up) {
+                                        const std::vector<std::size_t>& groups, double least_gain, Patience patience) {
   std::vector<Comparison> verdicts(std::max<std::size_t>(groups.size(), 1));
   const auto is_open = [&](const Comparison& verdict) {
-    return verdict.outcome == Ruling::undecided || (!may_give_up && verdict.outcome == Ruling::no_gain);
+    return verdict.outcome == Ruling::undecided ||
+           (patience == Patience::to_the_end && verdict.outcome != Ruling::harmful);
   };
   PairMaker maker;
   for (bool last_look = false; !last_look && std::any_of(verdicts.begin(), verdicts.end(), is_open);) {
@@ -167,8 +176,10 @@ bool Search::improve(Climb& climb, const Dimension& dimension, double until) {
   if (candidates.empty()) return false;
   hooks_.progress(fmt::format("trying {} candidate(s): {}{}", candidates.size(), describe(dimension[0]),
                               candidates.size() > 1 ? " ..." : ""));
-  for (const auto& winner : race(climb.best, candidates, until)) {
-    const Config change = difference(winner, climb.best);
+  // When the winner turns out to be unacceptable, the next in the standings gets its chance.
+  for (auto ranking = race(climb.best, candidates, until); !ranking.empty();
+       ranking = standings(climb.best, candidates, candidates)) {
+    const Config winner = ranking[0], change = difference(winner, climb.best);
     if (const std::string reason = hooks_.veto(winner); !reason.empty()) {
       rejected_[winner] = reason;
       continue;
@@ -190,12 +201,18 @@ bool Search::improve(Climb& climb, const Dimension& dimension, double until) {
 }
 
 /// Small harms can add up, so several steps are judged together too; the last ones go until the whole holds.
-void Search::confirm_whole(Climb& climb, const Config& base) {
-  for (; climb.steps.size() > 1; climb.steps.pop_back()) {
-    hooks_.progress("confirming all changes together");
-    climb.overall = confirm(base, climb.best)[0];
+void Search::confirm_whole(Climb& climb, const Config& base, double until) {
+  for (; !climb.steps.empty(); climb.steps.pop_back()) {
+    const bool has_time =
+        hooks_.thorough && affords(confirmation_launches * (cost_of(base) + cost_of(climb.best)), until);
+    if (climb.steps.size() == 1 && !has_time) break;
+    hooks_.progress("measuring the result against the defaults once more");
+    climb.overall = confirm(base, climb.best, {}, 0.02, has_time ? Patience::to_the_end : Patience::until_decided)[0];
     if (climb.overall.outcome != Ruling::harmful && climb.overall.outcome != Ruling::failed && climb.overall.pairs > 0)
       return;
+    rejected_[climb.best] =
+        climb.overall.pairs > 0 ? "it makes some sizes slower" : "it could not be confirmed as a whole";
+    climb.overall = {};
     climb.best = base;
     for (std::size_t step = 0; step + 1 < climb.steps.size(); ++step)
       climb.best = merged(climb.best, climb.steps[step].change);
@@ -219,7 +236,7 @@ Climb Search::climb(const Config& base, const std::vector<Dimension>& dimensions
     if (improve(climb, dimensions[turn % dimensions.size()], until - reserve - confirmation)) due = dimensions.size();
   }
   deadline_ = deadline;
-  confirm_whole(climb, base);
+  confirm_whole(climb, base, until);
   // With nothing to show, the table still gives the defaults' own figures.
   for (std::size_t metric = 0; climb.steps.empty() && !trials_[base].empty() && metric < trials_[base][0].costs.size();
        ++metric) {

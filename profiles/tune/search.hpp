@@ -70,7 +70,12 @@ class Search {
     std::function<Config(Config)> complete = [](Config config) { return config; };
     /// A reason against a winner that the metrics cannot show.
     std::function<std::string(const Config&)> veto = [](const Config&) { return std::string(); };
+    /// Spend what is left of the stage's time on a closer look at the result.
+    bool thorough = false;
   };
+
+  /// `to_the_end` takes all the pairs that it may, to give a small harm every chance to show.
+  enum class Patience { until_decided, to_the_end };
 
   /// Nothing is started that would end after `deadline` on the clock.
   Search(Hooks hooks, double deadline, std::uint64_t seed)
@@ -82,7 +87,7 @@ class Search {
   /// Fresh, interleaved pairs, until each group of metrics (given by its size) is decided.
   std::vector<Comparison> confirm(const Config& base, const Config& candidate,
                                   const std::vector<std::size_t>& groups = {}, double least_gain = 0.02,
-                                  bool may_give_up = true);
+                                  Patience patience = Patience::until_decided);
   /// Improves one dimension at a time. Each change is confirmed on its own, so none rides on another's gain.
   Climb climb(const Config& base, const std::vector<Dimension>& dimensions, double until);
 
@@ -98,8 +103,10 @@ class Search {
   }
   /// The typical gain of each metric; nothing without comparable trials.
   std::vector<double> gains(const Config& base, const Config& candidate);
+  /// Those of `alive` that look better than the base, best first.
+  std::vector<Config> standings(const Config& base, std::vector<Config> alive, const std::vector<Config>& candidates);
   bool improve(Climb& climb, const Dimension& dimension, double until);
-  void confirm_whole(Climb& climb, const Config& base);
+  void confirm_whole(Climb& climb, const Config& base, double until);
 
   Hooks hooks_;
   double deadline_;

@@ -104,8 +104,9 @@ void Tuner::require_in_effect(Job& job, const Config& config) {
     if (const Parameter* parameter =
             variable.starts_with(mpi.is_open_mpi() ? "OMPI_MCA_" : "MPIR_CVAR_") ? parameter_of(variable) : nullptr)
       wanted[parameter->name] = {parameter, value};
+  for (const auto& fixed : request.fixed) wanted.erase(std::string(without_prefix(fixed.first, "OMPI_MCA_")));
   if (wanted.empty()) return;
-  const StringMap actual = job.variables(keys_of(wanted));
+  StringMap actual = job.variables(keys_of(wanted));
   for (const auto& [name, setting] : wanted) {
     const auto& [parameter, value] = setting;
     // MPI_T has no launcher parameters, and shows MPICH's named values as numbers.
@@ -114,6 +115,9 @@ void Tuner::require_in_effect(Job& job, const Config& config) {
                                 : to_integer(value).has_value();
     if (!is_visible) continue;
     if (!actual.contains(name)) throw unavailable("{} does not exist in the running job", name);
+    // The TCP BTL replaces subnets by the names of the interfaces on them, so only the files can tell.
+    if (glob_matches("*_if_??clude", name) && has(value, '/'))
+      actual[name] = Configuration::live(registries.get("ompi"), merged(current_environment(), config)).value_of(name);
     if (read_value(*parameter, actual.at(name)).value != read_value(*parameter, value).value)
       throw unavailable("MPI ignored {}={} and uses {}", name, value,
                         read_value(*parameter, actual.at(name)).value.value_or(actual.at(name)));

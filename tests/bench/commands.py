@@ -1,0 +1,65 @@
+"""The time and memory of params, probe, select and the --hosts commands."""
+
+import json
+
+from bench.pairing import paired_ratios, report, seconds, usage
+from support import synthetic
+from support.harness import SOURCE, ids
+
+
+def time_ratio(sh, ours, theirs, pairs, repeats=1):
+    """A quick command is repeated, so that starting the shell does not count."""
+    sh(ours)
+    return paired_ratios(lambda: seconds(sh, f"for i in $(seq {repeats}); do {ours}; done >/dev/null") / repeats, lambda: seconds(sh, f"({theirs}) >/dev/null"), pairs)
+
+
+def bench_params(sh):
+    report("ompi_info --all / params show", 1 / time_ratio(sh, "ompitool params show btl", "ompi_info --all", 15, 10), low=10)
+    shapes = ["btl_tcp_links = {}", "# note {}", "btl_tcp_lnks{} = 1", "btl_tcp_sndbuf = {}.5k"]
+    for lines in (10_000, 100_000):
+        sh.write(f"{lines}.conf", "".join(shapes[i % 4].format(i) + "\n" for i in range(lines)))
+    large, small = (lambda n=n: seconds(sh, f"ompitool params lint {n}.conf >/dev/null", 1) for n in (100_000, 10_000))
+    report("lint of 100,000 lines / 10,000 lines", paired_ratios(large, small, 3), high=12)
+    report("seconds for 100,000 lines", large())
+
+
+def bench_probe(sh):
+    peers = "fi_info; ompi_info --all; ucx_info -d; lstopo-no-graphics"
+    report("probe / the four tools in turn", time_ratio(sh, "ompitool probe", peers, 15), high=0.75)
+    report("MB", usage(sh, "ompitool probe")[1], high=50)
+    synthetic.large_node(sh.folder / "root")
+    report("seconds for a synthetic node of 512 CPUs and 256 virtual functions", usage(sh, "ompitool probe --sysroot root")[0], high=2)
+
+
+def bench_select(sh):
+    profile = (SOURCE / "tests/fixtures/released/profile-1.yaml").read_text()
+    for number in range(99):
+        sh.write(f"profiles/p{number}.yaml", profile.replace("n[1-16]", f"rack{number}-[1-16]"))
+    sh.write("profiles/fits.yaml", "schema: 1\nmatch: {mpi: openmpi, cpu: '*'}\nmca: {btl_vader_eager_limit: 32768}\n")
+    report("fi_info / select with 100 profiles", 1 / time_ratio(sh, "ompitool select --profiles profiles", "fi_info", 15, 20), low=30)
+    report("MB", usage(sh, "ompitool select --profiles profiles")[1], high=15)
+
+
+def bench_compare(sh):
+    for count in (1000, 10_000):
+        nodes = [synthetic.node(f"n{number}") for number in range(1, count + 1)]
+        nodes[6]["kernel"] = "odd"
+        sh.write("all.json", synthetic.saved(*nodes))
+        spent, megabytes = usage(sh, "ompitool probe --from all.json")
+        report(f"seconds for {count} synthetic snapshots", spent, high=10)
+        report("MB", megabytes, high=500)
+
+
+def bench_hosts(sh):
+    timed = "/usr/bin/time -o time -f %e ompitool "
+    sh.lab("-n 64", timed + "probe --hosts 'n[1-64]' --strict")
+    report("seconds for probe on 64 hosts", float(sh.read("time")), high=30)
+    sh.lab("-n 12 -r 200mbit", timed + "pingpong --hosts 'n[1-12]'")
+    report("seconds for all pairs of 12 hosts", float(sh.read("time")), high=60)
+
+
+def bench_no_blame(sh):
+    for options in ("-n 6 -r 200mbit", "-n 6"):
+        runs = "for i in $(seq 10); do for c in probe pingpong; do ompitool $c --hosts 'n[1-6]' --format json | tr -d '\\n'; echo; done; done"
+        reports = [json.loads(line) for line in sh.lab(options, runs, timeout=900).stdout.splitlines()]
+        report(f"findings in 10 runs of both commands on a healthy `netlab {options}`", sum(len(ids(r)) for r in reports), high=0)

@@ -1,0 +1,98 @@
+"""Each form is read back by the program that it is for."""
+
+import json
+import pathlib
+
+import pytest
+
+from support.harness import STACKS
+
+NASTY = ["a b  c", "it's \"x\"", "$(touch owned) `touch owned` $HOME", "a;b|c&d", "[exit] {x} \\n \\", "wow! #1 ]]", "é*~"]
+
+
+def write_profile(sh, mca=None, env=None):
+    sh.write("p.yaml", json.dumps({"schema": 1, "mca": mca or {}, "env": env or {}}, ensure_ascii=False))
+
+
+def consumer(form):
+    modules, lmod = STACKS / "modules/usr/lib/x86_64-linux-gnu/modulecmd.tcl", pathlib.Path("/usr/share/lmod/lmod/libexec/lmod")
+    if form in ("modulefile", "lmod") and not (modules if form == "modulefile" else lmod).exists():
+        pytest.skip(f"the reader of {form} is not installed")
+    return {"sh": "dash -c '. ./out; env'", "csh": "tcsh -f -c 'source out; env'",
+            "modulefile": f'eval "$(tclsh {modules} bash load $PWD/out)"; env',
+            "lmod": f'mkdir m; mv out m/p.lua; eval "$(MODULEPATH=$PWD/m {lmod} bash load p)"; env'}[form]
+
+
+@pytest.mark.parametrize("form", ["sh", "csh", "modulefile", "lmod"])
+def test_awkward_values_arrive_unchanged(sh, form):
+    write_profile(sh, {f"v{i}": value for i, value in enumerate(NASTY)}, {"FI_PROVIDER": "tcp;ofi_rxm"})
+    lines = sh(f"ompitool params export p.yaml --as {form} -o out; {consumer(form)}").stdout.splitlines()
+    assert {f"OMPI_MCA_v{i}={value}" for i, value in enumerate(NASTY)} | {"FI_PROVIDER=tcp;ofi_rxm"} <= set(lines)
+    assert not (sh.folder / "owned").exists()
+
+
+@pytest.mark.parametrize("form", ["conf", "tune"])
+def test_open_mpi_reads_its_forms(sh, series, form):
+    names = ["btl_tcp_if_include", "coll_tuned_dynamic_rules_filename", "btl_tcp_if_exclude", "pml_ob1_allocator"]
+    values = [value for value in NASTY if form == "conf" or series == "4.1"][:3] or ["$(x);'y'", "a#b,c"]
+    write_profile(sh, {"btl_vader_eager_limit": "8192", **dict(zip(names, values))}, {"FI_PROVIDER": "tcp"})
+    sh(f"ompitool params export p.yaml --as {form} -o " + (".openmpi/mca-params.conf" if form == "conf" else "p.tune"))
+    option = "--tune $PWD/p.tune" if form == "tune" else ""
+    output = sh(f"mpirun -n 1 {option} sh -c 'ompi_info --all --parsable; env'").stdout
+    assert "btl_vader_eager_limit:value:8192\n" in output and "\nFI_PROVIDER=tcp\n" in output
+    for name, value in zip(names, values):
+        assert f"{name}:value:{value}\n" in output
+
+
+@pytest.mark.parametrize("form, mca, env", [
+    ("sh", {"a": "x\ny"}, {}), ("conf", {"a": " x"}, {}), ("slurm", {"a": "x "}, {}), ("sh", {"a.b": "x"}, {}),
+    ("conf", {}, {"FI_PROVIDER": "tcp;ofi_rxm"}), ("tune --target openmpi-5.0", {"a": "x y"}, {}),
+])
+def test_a_value_that_a_form_cannot_carry_is_refused(sh, form, mca, env):
+    write_profile(sh, mca, env)
+    assert "p.yaml:1:" in sh.refused(f"params export p.yaml --as {form} -o out")
+    assert not (sh.folder / "out").exists()
+
+
+def test_other_lines_are_kept_and_a_second_export_changes_nothing(sh):
+    sh.write("site.conf", "# mine\npml = ob1\nbtl_vader_eager_limit = 1k\nbtl_tcp_if_exclude = lo")
+    write_profile(sh, {"btl_sm_eager_limit": "8192", "btl_tcp_if_include": "lo"})
+    assert sh.json("params export p.yaml -o site.conf")["changed"]
+    first = sh.read("site.conf")
+    assert first.startswith("# mine\npml = ob1\n# replaced by ompitool: btl_vader_eager_limit = 1k\n")
+    assert not sh.json("params export p.yaml -o site.conf")["changed"] and sh.read("site.conf") == first
+    sh("ompitool params lint --strict site.conf")
+    sh.write("site.conf", first + "after = 1\n")
+    write_profile(sh, {"btl_tcp_links": "2"})
+    sh("ompitool params export p.yaml -o site.conf")
+    assert "8192" not in sh.read("site.conf") and sh.read("site.conf").endswith("btl_tcp_links = 2\n# <<< ompitool\nafter = 1\n")
+
+
+def test_translation_for_the_target(sh):
+    write_profile(sh, {"btl": "self,vader", "btl_vader_single_copy_mechanism": "none", "rmaps_base_mapping_policy": "node"})
+    assert sh("ompitool params export p.yaml --as slurm --target openmpi-5.0").stdout == (
+        "export OMPI_MCA_btl=self,sm\nexport OMPI_MCA_smsc=^cma,knem,xpmem\nexport PRTE_MCA_rmaps_default_mapping_policy=node\n")
+
+
+def test_import_and_export_keep_the_effective_values(sh, series):
+    sh.write("a.conf", 'btl_tcp_links = 010\nbtl_tcp_if_include = "a" # b\n--mca pml ob1 --mca btl_tcp_sndbuf 1.5m\npml = cm\nbtl_sm_fbox_max = 3\nmpi_warn_on_fork =\n')
+    sh("ompitool params import a.conf -o a.yaml && ompitool params export a.yaml -o b.conf")
+    before, after = (sh("ompi_info --all --parsable | grep :value: | grep -v param_files", OMPI_MCA_mca_base_param_files=name).stdout for name in ("a.conf", "b.conf"))
+    assert before == after and "btl_tcp_links:value:8" in after
+
+
+def test_a_profile_saved_on_windows_reads_the_same(sh):
+    text = "schema: 1\n\nmca:\n  pml: ob1\n  btl: 'self,tcp'\n"
+    sh.write("a.yaml", text)
+    sh.write("b.yaml", "\ufeff" + text.replace("\n", "\r\n"))
+    assert sh("ompitool params export a.yaml").stdout == sh("ompitool params export b.yaml").stdout == "pml = ob1\nbtl = self,tcp\n"
+
+
+def test_a_rule_fires_at_its_sizes_and_ranks_alone(sh, series):
+    """An algorithm that does not exist aborts exactly the calls that the rule governs."""
+    sh.build_judge()
+    sh.write("p.yaml", "schema: 1\ncollectives:\n  - {collective: bcast, ranks: 3, bytes: 1k-2k, algorithm: 99}\n")
+    sh("ompitool params export p.yaml -o .openmpi/mca-params.conf")
+    launch = "mpirun --oversubscribe --mca mpi_yield_when_idle 1 --mca pml ob1 --mca btl self,vader"
+    sh(f"{launch} -n 3 ./judge 1020 2052 && {launch} -n 2 ./judge 1024 && {launch} -n 4 ./judge 1024")
+    assert sh(f"timeout -s KILL 20 {launch} -n 3 ./judge 1024", None).returncode != 0

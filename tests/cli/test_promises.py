@@ -1,0 +1,61 @@
+"""What was released keeps working. Never edit a file in fixtures/released; add a new one."""
+
+import json
+import re
+
+from support.harness import SOURCE
+
+RELEASED = SOURCE / "tests/fixtures/released"
+
+
+def key_paths(value, path=""):
+    if isinstance(value, list):
+        return set().union(*(key_paths(item, path + "/*") for item in value))
+    if isinstance(value, dict):
+        return set().union(*({f"{path}/{key}"} | key_paths(item, f"{path}/{key}") for key, item in value.items()))
+    return set()
+
+
+def holds(new, old):
+    if isinstance(old, dict):
+        return all(key in new and holds(new[key], value) for key, value in old.items())
+    return len(new) == len(old) and all(map(holds, new, old)) if isinstance(old, list) else new == old
+
+
+def test_a_released_snapshot_opens_whole(sh):
+    for path in RELEASED.glob("snapshot-*.json"):
+        assert holds(sh.json(f"probe --from {path}")["snapshot"], json.loads(path.read_text())["snapshots"][0])
+
+
+def test_a_released_profile_opens_whole(sh):
+    output = sh(f"ompitool params export {RELEASED}/profile-1.yaml --as slurm --rules r").stdout
+    assert output.splitlines() == [
+        "export OMPI_MCA_btl_vader_eager_limit=32768", "export OMPI_MCA_btl=self,vader,tcp",
+        f"export OMPI_MCA_coll_tuned_dynamic_rules_filename={sh.folder}/r", "export OMPI_MCA_coll_tuned_use_dynamic_rules=1", "export FI_PROVIDER=verbs"]
+    assert "\n262144 2 2 32768\n4194305 0 0 0\n5 #" in sh.read("r")
+
+
+def prepare_inputs(sh):
+    sh(f"cp {RELEASED}/* .; mkdir profiles; echo 'schema: 1' >profiles/p.yaml; printf 'pml = cm\\npml = ob1\\n' >a.conf")
+    sh.write("job", "#!/bin/sh\necho ${UCX_RNDV_THRESH:-9}\n")
+
+
+def test_released_json_keys_are_still_produced(sh):
+    prepare_inputs(sh)
+    for path in RELEASED.glob("keys-*.json"):
+        for command, keys in json.loads(path.read_text()).items():
+            assert set(keys) - key_paths(sh.json(command, None)) == set(), command
+
+
+def ids_in_source():
+    pattern = re.compile(r'"((?:[a-z]+|single-copy)\.[a-z]+(?:-[a-z]+)*)"')
+    found = {name for folder in ("libcore", "transports", "profiles", "api") for path in (SOURCE / folder).rglob("*.cpp") for name in pattern.findall(path.read_text())}
+    return {name for name in found if not name.endswith((".so", ".stat", ".conf", ".yaml"))}
+
+
+def test_the_docs_list_every_finding_and_no_other():
+    assert set(re.findall(r"^\| `([a-z.-]+)` \|", (SOURCE / "docs/findings.md").read_text(), re.M)) == ids_in_source()
+
+
+def test_released_finding_ids_remain():
+    assert set((RELEASED / "finding-ids-1.txt").read_text().split()) <= ids_in_source()

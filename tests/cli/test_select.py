@@ -1,0 +1,71 @@
+import pytest
+
+from support import synthetic
+from support.harness import SOURCE
+
+
+def chosen(sh, options="", status=0, **env):
+    return sh.json(f"select {options}", status, **env)["profile"]
+
+
+def test_the_most_specific_profile_of_the_first_folder_wins(sh):
+    sh.write("a/any.yaml", "schema: 1\n")
+    sh.write("a/mine.yaml", "\ufeffschema: 1\r\nmatch:\r\n  mpi: openmpi-4.1\r\n")
+    sh.write("a/other.yaml", "schema: 1\nmatch: {mpi: mpich, cpu: '*'}\n")
+    sh.write("b/later.yaml", "schema: 1\nmatch: {mpi: openmpi, cpu: '*'}\n")
+    assert chosen(sh, "--profiles a --profiles b") == "mine" and chosen(sh, "--profiles b --profiles a") == "later"
+    explanation = sh("ompitool select --profiles a --explain").stderr
+    assert "mine is more specific" in explanation and "not mpich" in explanation
+    sh.write(".config/ompitool/profiles/own.yaml", "schema: 1\n")
+    assert chosen(sh) == "own"
+
+
+@pytest.mark.parametrize("driver, options, profile, provider", [
+    ("mlx5_core", {}, "infiniband", "verbs"), ("mlx5_core", {"link_layer": "Ethernet"}, "roce", "verbs"),
+    ("hfi1", {}, "omnipath", "psm2"), ("efa", {}, "efa", "efa"), ("mlx5_core", {"state": "1: DOWN"}, "single-node", "shm"),
+])
+def test_shipped_profiles_on_synthetic_hardware(sh, driver, options, profile, provider):
+    synthetic.adapter(sh.folder / "root", "dev0", driver, **options)
+    assert chosen(sh, "--sysroot root") == profile
+    assert sh("ompitool select --sysroot root --as provider").stdout == provider + "\n"
+    sh("ompitool select --sysroot root --require rdma", int(profile == "single-node"))
+
+
+def test_the_sites_preference(sh):
+    synthetic.adapter(sh.folder / "root", "dev0", "mlx5_core")
+    (sh.folder / "root/sys/class/cxi/cxi0").mkdir(parents=True)
+    assert chosen(sh, "--sysroot root") == "slingshot"
+    assert chosen(sh, "--sysroot root --prefer efa,verbs,cxi") == "infiniband"
+
+
+def test_what_the_user_has_set_wins(sh):
+    sh.write("a/p.yaml", "schema: 1\nmca: {pml: ob1, btl_sm_fbox_max: 8, btl_tcp_if_include: lo, btl_tcp_links: 2}\nenv: {FI_PROVIDER: tcp}\n")
+    sh.write(".openmpi/mca-params.conf", "btl_vader_fbox_max = 4\n")
+    env = {"OMPI_MCA_pml": "cm", "OMPI_MCA_btl_tcp_if_exclude": "x", "FI_PROVIDER": ""}
+    assert sh("ompitool select --profiles a", **env).stdout == "export OMPI_MCA_btl_tcp_links=2\n"
+    assert len(sh("ompitool select --profiles a --force", **env).stdout.splitlines()) == 5
+    assert sh("tcsh -f -c 'eval `ompitool select --profiles a --as csh`; printenv OMPI_MCA_pml'").stdout == "ob1\n"
+
+
+@pytest.mark.parametrize("damage", ["mca: [", "env: {LD_PRELOAD: x}", "env: {PATH: x}", "mca: {mca_base_env_list: LD_PRELOAD=x}",
+                                    'mca: {a: "x\\nexport PATH=y"}', "mca: {btl_tcp_if_include: 203.0.113.0/24}"])
+def test_a_damaged_or_unusable_profile_is_passed_over(sh, damage):
+    sh.write("a/bad.yaml", f"schema: 1\nmatch: {{cpu: '*'}}\n{damage}\n")
+    sh.write("a/good.yaml", "schema: 1\nmca: {pml: ob1}\n")
+    result = sh("env -i $(command -v ompitool) select --profiles a --as slurm")
+    is_damaged = "if_include" not in damage
+    assert result.stdout == "export OMPI_MCA_pml=ob1\n" and ("bad.yaml" in result.stderr) == is_damaged
+    sh("ompitool select --profiles a --strict", int(is_damaged))
+
+
+def test_no_match_is_no_failure_and_no_process_is_started(sh):
+    result = sh("ompitool select --profiles none")
+    assert result.stdout == "" and "no profile fits" in result.stderr
+    sh("strace -f -e trace=process -o trace ompitool select", ASAN_OPTIONS="detect_leaks=0")
+    assert sh.read("trace").count("execve") == 1 and "clone" not in sh.read("trace") and "fork" not in sh.read("trace")
+
+
+def test_the_pbs_example_passes_the_settings_to_the_ranks(sh):
+    sh.write(".config/ompitool/profiles/p.yaml", "schema: 1\nmca: {pml: ob1}\nenv: {FI_PROVIDER: 'tcp;ofi_rxm'}\n")
+    lines = sh(f"sh {SOURCE}/examples/job.pbs", PROGRAM="env").stdout.splitlines()
+    assert {"OMPI_MCA_pml=ob1", "FI_PROVIDER=tcp;ofi_rxm"} <= set(lines)

@@ -1,0 +1,108 @@
+"""Gains here are made far larger than any noise, so no test depends on this machine's speed."""
+
+import signal
+
+import pytest
+import yaml
+
+from support.harness import finding, wait_for
+
+# A job whose figure depends on one parameter; one value crashes it and one hangs it.
+JOB = """#!/bin/sh
+echo run >>runs
+case ${UCX_RNDV_THRESH-} in 2) echo boom; exit 9 ;; 3) sleep 600 ;; 4) echo 'took 1.0 s' ;; 5) echo 'took 30 s' ;; *) echo 'took 9.0 s' ;; esac
+"""
+BY_FIGURE = "--metric 'took ([0-9.]+)' -- ./job"
+
+
+def test_the_users_job_as_the_benchmark(sh):
+    sh.write("job", JOB)
+    report = sh.json(f"tune -o p.yaml --timeout 1s --report r.html --param UCX_RNDV_THRESH=1:5:+1 --param UCX_ZCOPY_THRESH=1k,2k {BY_FIGURE}")
+    profile = yaml.safe_load(sh.read("p.yaml"))
+    assert profile["env"] == {"UCX_RNDV_THRESH": "4"} and profile["match"]["mpi"] == "openmpi-4.1"
+    assert profile["evidence"]["UCX_RNDV_THRESH"]["confidence_interval"] == [9, 9]
+    reasons = {r["settings"]: r["reason"] for r in report["stages"][0]["rejected"]}
+    assert "boom" in reasons["UCX_RNDV_THRESH=2"] and "in time" in reasons["UCX_RNDV_THRESH=3"]
+    assert "UCX_RNDV_THRESH" in sh.read("r.html") and not (sh.folder / "p.yaml.state").exists()
+    sh(f"ompitool tune --check p.yaml {BY_FIGURE}")
+    sh.write("bad.yaml", "schema: 1\nenv: {UCX_RNDV_THRESH: 5}\n")
+    assert finding(sh.json(f"tune --check bad.yaml {BY_FIGURE}", 1), "tune.profile-harms")
+
+
+def test_the_defaults_may_be_best(sh):
+    sh.write("job", JOB)
+    assert "the defaults are already best" in sh(f"ompitool tune -o p.yaml --param UCX_RNDV_THRESH=1,5 {BY_FIGURE}").stdout
+    assert yaml.safe_load(sh.read("p.yaml"))["mca"] == {}
+
+
+def test_resume_loses_no_measurement(sh):
+    sh.write("job", JOB + '[ "$(wc -l <runs)" != 9 ] || { kill -INT $PPID; sleep 600; }\n')
+    arguments = f"-o p.yaml --param UCX_RNDV_THRESH=1,4 {BY_FIGURE}"
+    assert "--resume" in sh(f"ompitool tune {arguments}", 130).stderr
+    assert "another run" in sh.refused(f"tune --resume --param UCX_TLS=tcp {arguments}")
+    report = sh.json(f"tune --resume {arguments}")
+    assert report["settings"] == {"UCX_RNDV_THRESH": "4"}
+    assert len(sh.read("runs").split()) == report["conditions"]["launches"] + 1
+
+
+def test_a_real_gain_with_the_worker(sh, series):
+    """Loopback TCP against shared memory: about 10x."""
+    sh.write(".openmpi/mca-params.conf", "pml = ob1\nbtl = self,tcp\nbtl_tcp_if_include = lo\n")
+    report = sh.json("tune -o p.yaml --sizes 8 --budget 200s --param 'btl=self,vader|self'")
+    assert report["settings"] == {"btl": "self,vader"} and report["evidence"]["btl"]["confidence_interval"][0] > 1
+    assert [r["settings"] for r in report["stages"][0]["rejected"]] == ["btl=self"]
+
+
+def test_a_setting_that_open_mpi_ignores_is_never_credited(sh, series):
+    sh.write("etc/openmpi-mca-params-override.conf", "btl_vader_eager_limit = 4096\npml = ob1\n")
+    report = sh.json("tune -o p.yaml --sizes 4k --param btl_vader_eager_limit=32k", OPAL_SYSCONFDIR=f"{sh.folder}/etc")
+    assert report["settings"] == {} and "MPI ignored" in report["stages"][0]["rejected"][0]["reason"]
+
+
+def test_the_main_job_writes_a_profile_that_open_mpi_reads(sh):
+    report = sh.json("tune -o site.yaml --budget 15s", XDG_CACHE_HOME=f"{sh.folder}/cold")
+    assert [stage["name"] for stage in report["stages"]] == ["shm"] and len(report["stages"][0]["results"]) == 24
+    sh("ompitool params lint --strict site.yaml && ompitool params export site.yaml --as conf -o ~/.openmpi/mca-params.conf")
+    listing = sh("ompi_info --param btl vader --level 9 --parsable").stdout
+    for name, value in report["settings"].items():
+        assert f"{name}:value:{value}\n" in listing and "bytes_per_node" in report["evidence"][name]["memory_cost"]
+
+
+def test_an_earlier_export_is_not_taken_for_the_defaults(sh):
+    sh.write("old.yaml", "schema: 1\nmca: {btl_tcp_links: 2}\n")
+    sh("ompitool params export old.yaml -o .openmpi/mca-params.conf")
+    sh.write("job", "#!/bin/sh\necho took $((10 - 4 * ${OMPI_MCA_btl_tcp_links:-2}))\n")
+    assert sh.json(f"tune -o p.yaml --param btl_tcp_links=2 {BY_FIGURE}")["settings"] == {"btl_tcp_links": "2"}
+
+
+def test_more_ranks_than_cores_recommends_nothing(sh):
+    report = sh.json("tune -o p.yaml --only coll --np $(($(nproc --all) + 1))")
+    assert "more ranks than cores" in finding(report, "tune.skipped")["evidence"] and report["collectives"] == []
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
+def test_an_interruption_leaves_no_rank_and_an_intact_profile(sh, series, number):
+    sh.write("p.yaml", "schema: 1\n")
+    tuner = sh.start("ompitool tune -o p.yaml")
+    wait_for(lambda: any(name.startswith("worker") for name in sh.processes().values()))
+    tuner.send_signal(number)
+    assert tuner.wait(30) == (130 if number == signal.SIGINT else -9)
+    wait_for(lambda: not sh.processes(), 30)
+    assert sh.read("p.yaml") == "schema: 1\n"
+
+
+@pytest.mark.parametrize("options, status, message", [
+    ("-o /proc/p.yaml", 2, "cannot write"), ("", 2, "needs -o"), ("-o p.yaml --mpi /none", 3, "no MPI at"),
+    ("-o p.yaml --param btl_vader_eager_limt=1k", 2, "did you mean btl_vader_eager_limit?"),
+    ("-o p.yaml --param btl_tcp_links=1,many", 2, "reads 'many' as 0"), ("-o p.yaml --only tcp", 2, "--hosts"),
+    ("-o p.yaml --resume", 2, "nothing to resume"), ("-o p.yaml --param UCX_TLS=tcp -- sh -c 'echo broken; exit 4'", 3, "broken"),
+])
+def test_bad_input(sh, options, status, message):
+    assert message in sh.refused(f"tune {options}", status)
+    assert not (sh.folder / "p.yaml").exists()
+
+
+def test_no_mpi_and_no_mpicc(sh):
+    assert "no MPI found" in sh("PATH=${PATH%%:*} ompitool tune -o p.yaml", 3).stderr
+    sh("mkdir -p mpi/bin; cp /usr/bin/orterun mpi/bin/mpirun; ln -s /usr/bin/ompi_info mpi/bin/")
+    assert "no mpicc" in sh.refused("tune -o p.yaml --mpi mpi", 3)

@@ -1,0 +1,50 @@
+// libFuzzer entry point. OMPITOOL_FUZZ_TARGET names the parser; a refusal is fine, a crash is not.
+#include "libcore/base/environment.hpp"
+#include "libcore/base/error.hpp"
+#include "libcore/launch/host_list.hpp"
+#include "libcore/params/listings.hpp"
+#include "profiles/profile.hpp"
+#include "transports/control/protocol.hpp"
+
+namespace ompitool {
+namespace {
+
+void fuzz_listings(const std::string& text) {
+  for (const auto parse : {parse_ompi_info, parse_wrapped_info, parse_mpivars, parse_ucx_info})
+    parse(text).build_index();
+}
+
+void fuzz_hosts(const std::string& text) {
+  Strings hosts = parse_hostfile(text, "hosts"), again = expand_hosts(compress_hosts(hosts));
+  std::sort(hosts.begin(), hosts.end());
+  std::sort(again.begin(), again.end());
+  if (hosts != again) std::abort();
+}
+
+void fuzz_protocol(const std::string& text) {
+  const Header header = decode_header(text);
+  const std::string payload = text.substr(header_bytes, header.length);
+  if (header.type == MessageType::open) decode_link_request(encode(decode_link_request(payload)));
+  if (header.type == MessageType::run) decode_run(encode(decode_run(payload)));
+  if (encode(decode_strings(payload)) != payload) std::abort();
+}
+
+const std::map<std::string, void (*)(const std::string&)> targets = {
+    {"mca", [](const std::string& text) { parse_mca_file(text, "file"); }},
+    {"ompi_info", fuzz_listings},
+    {"rules", [](const std::string& text) { lint_rules_file(text, "rules", "5.0.8"); }},
+    {"hosts", fuzz_hosts},
+    {"protocol", fuzz_protocol},
+    {"profile", [](const std::string& text) { format_profile(parse_profile(text, "profile")); }}};
+
+}  // namespace
+}  // namespace ompitool
+
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+  static const auto target = ompitool::targets.at(ompitool::environment_value("OMPITOOL_FUZZ_TARGET"));
+  try {
+    target({data, size});
+  } catch (const ompitool::Error&) {
+  }
+  return 0;
+}

@@ -1,0 +1,44 @@
+#!/bin/bash
+# Runs in rdma-vm, where a boot is costly: makes each fault in turn and leaves the results as files.
+# Usage: guest.sh UNIT_TESTS
+step() {
+  local name=$1
+  shift
+  "$@" >"$name.out" 2>"$name.err"
+  echo $? >"$name.status"
+}
+probe() { step "$1" "${@:2}" ompitool probe --format json --timeout 100s; }
+with_fix() { /bin/bash -c "$(grep -m 1 '"fix": "export' "$1.out" | sed -E 's/.*"fix": "//; s/",?$//; s/\\nto make.*//; s/\\n/; /g'); \"\$@\"" - "${@:2}"; }
+transfer=(ompitool pingpong -t mpi --sizes 8 --iterations 5 --verify --format json --timeout 100s)
+
+export FI_UNIVERSE_SIZE=16
+step conformance env OMPITOOL_TEST_LINKS='verbs///siw0 verbs///rxe0 ofi/verbs/msg/siw0 ofi/verbs/msg/rxe0' "$1" '[conformance]'
+step rxm ompitool pingpong -p 'verbs;ofi_rxm' -d rxe0 --sizes 8,64k --iterations 3 --verify --timeout 60s
+unset FI_UNIVERSE_SIZE
+step providers ompitool dump-providers -p 'verbs;ofi_rxm' --verify --format json --timeout 60s
+
+probe healthy
+step fabric-job with_fix healthy "${transfer[@]}"
+probe fabric-verdict with_fix healthy
+ucx=(env OMPI_MCA_pml=ucx)
+probe ucx-verdict "${ucx[@]}"
+step ucx-job "${ucx[@]}" "${transfer[@]}"
+
+step select-both ompitool select --format json
+ip link set rxenet0 carrier off
+step select-iwarp ompitool select --format json
+step iwarp-job bash -c "eval \"\$(ompitool select)\"; FI_VERBS_IFACE=siwnet0 ${transfer[*]}"
+ip link set siwnet0 down
+step select-none ompitool select --require rdma --format json
+probe ports-down
+ip link set rxenet0 carrier on
+ip link set siwnet0 up
+
+echo 2 >/proc/sys/kernel/yama/ptrace_scope
+probe unprivileged prlimit --memlock=65536 setpriv --bounding-set=-ipc_lock,-sys_ptrace
+echo 1 >/proc/sys/kernel/yama/ptrace_scope
+step yama setpriv --bounding-set=-sys_ptrace ompitool pingpong --sizes 1m --iterations 3 --verify --format json
+
+mv /etc/libibverbs.d/siw.driver /etc/siw.driver
+rm "/dev/infiniband/$(basename "$(dirname "$(grep -l rxe0 /sys/class/infiniband_verbs/*/ibdev)")")"
+probe hidden

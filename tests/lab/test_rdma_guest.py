@@ -1,0 +1,65 @@
+"""Real Soft-RoCE and Soft-iWARP devices, in one boot of the guest."""
+
+import os
+import platform
+
+import pytest
+
+from support.harness import LAB, Shell, finding, ids, unit_tests
+
+
+@pytest.fixture(scope="module")
+def guest(tmp_path_factory, cache):
+    if platform.machine() != "x86_64":
+        pytest.skip("the RDMA guest needs an amd64 host")
+    sh = Shell(tmp_path_factory.mktemp("guest"), cache)
+    sh("ompitool pingpong -t mpi --sizes 8 --iterations 1; ompitool params list --namespace all")  # compiling is slow in the guest
+    images = os.environ.get("XDG_CACHE_HOME", os.path.expanduser("~/.cache"))
+    sh(f"rdma-vm -t 900 -w . env XDG_CACHE_HOME={cache} bash {LAB}/guest.sh {unit_tests()}", timeout=1300, XDG_CACHE_HOME=images)
+    return sh
+
+
+def succeeded(guest, step):
+    assert guest.read(f"{step}.status") == "0\n", guest.read(f"{step}.out") + guest.read(f"{step}.err")
+    return guest.read(f"{step}.out")
+
+
+def test_conformance_on_siw_and_rxe(guest):
+    assert "All tests passed (8 assertions" in succeeded(guest, "conformance")
+    assert "verbs;ofi_rxm on rxe0" in succeeded(guest, "rxm")
+
+
+def test_a_listed_provider_that_cannot_open_an_endpoint(guest):
+    report = guest.load("providers.out")
+    assert {(p["domain"], p["verified"]) for p in report["providers"]} == {("siw0", "ok"), ("rxe0", "failed")}
+    assert finding(report, "provider.broken")["settings"] == {"FI_UNIVERSE_SIZE": "16"}
+
+
+def test_a_healthy_rdma_node_has_no_warning(guest):
+    report = guest.load("healthy.out")
+    assert ids(report) == []
+    assert [(a["name"], a["fabric"], a["seen_by_verbs"]) for a in report["snapshot"]["adapters"]] == [("rxe0", "roce", True), ("siw0", "iwarp", True)]
+
+
+def test_the_printed_fix_puts_mpi_on_the_fabric_as_predicted(guest):
+    for name, path in (("fabric", ("cm", "ofi", "verbs;ofi_rxm")), ("ucx", ("ucx", "", "shm"))):
+        succeeded(guest, f"{name}-job")
+        real, predicted = guest.load(f"{name}-job.out")["transports"][0]["mpi"], guest.load(f"{name}-verdict.out")["verdict"]["within_node"]
+        assert tuple(real[key] for key in ("pml", "mtl", "provider")) == tuple(predicted[key] for key in ("pml", "mtl", "provider")) == path
+
+
+def test_taking_a_port_down_changes_the_selection(guest):
+    assert [guest.load(f"select-{name}.out")["profile"] for name in ("both", "iwarp", "none")] == ["roce", "iwarp", None]
+    assert guest.read("select-none.status") == "1\n" and "verbs;ofi_rxm" in succeeded(guest, "iwarp-job")
+
+
+def test_faults_are_found(guest):
+    assert ids(guest.load("ports-down.out")) == ["port.disabled", "port.no-link"]
+    report = guest.load("unprivileged.out")
+    assert ids(report) == ["cma.denied", "limits.memlock"]
+    assert "ptrace_scope is 2" in finding(report, "cma.denied")["evidence"] and "ibv_" in finding(report, "limits.memlock")["evidence"]
+    assert ids(guest.load("hidden.out")) == ["rdma.no-device-node", "rdma.no-driver"]
+
+
+def test_cma_works_under_yama(guest):
+    assert "CMA from" in succeeded(guest, "yama")

@@ -1,0 +1,34 @@
+"""The gains here come from rate limits, so they do not depend on this machine's speed."""
+
+import yaml
+
+
+def test_the_transport_stage_leaves_the_management_network(sh):
+    sh.lab("-n 2 -m 100mbit", "ompitool tune -o p.yaml --hosts n1,n2 --only transport --sizes 512k --budget 200s")
+    profile = yaml.safe_load(sh.read("p.yaml"))
+    assert profile["mca"].get("btl_tcp_if_include") == "198.18.0.0/24" or profile["env"] == {"UCX_NET_DEVICES": "eth0"}
+
+
+def test_collective_rules_fire_and_other_rank_counts_still_run(sh):
+    sh.build_judge()
+    sh.lab("-n 4 -r 400mbit", """
+        export OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_pml=ob1
+        ompitool tune -o p.yaml --hosts 'n[1-4]' --only coll --sizes 256k --budget 200s
+        ompitool params lint --strict p.yaml p.rules
+        eval "$(ompitool params export p.yaml --as sh)"
+        for ranks in 2 3 4 5; do mpirun -H n1:2,n2,n3,n4 --map-by node -n $ranks ./judge 8 262144; done""")
+    profile = yaml.safe_load(sh.read("p.yaml"))
+    assert "bcast" in {rule["collective"] for rule in profile["collectives"]} and {rule["ranks"] for rule in profile["collectives"]} == {"4"}
+    assert all(evidence["fires"] for evidence in profile["evidence"].values())
+
+
+def test_a_node_lost_mid_run_leaves_a_state_to_resume(sh):
+    result = sh.lab("-n 2", """
+        export OMPI_MCA_pml=ob1
+        tune='ompitool tune -o p.yaml --hosts n1,n2 --param btl_tcp_links=2 --sizes 8 --budget 200s --timeout 4s'
+        (until [ "$(grep -c 'param: ' p.yaml.state 2>/dev/null)" -ge 2 ] 2>/dev/null; do sleep 0.02; done; ssh switch ip link set eth0-n2 down) &
+        if $tune; then exit 9; fi
+        ssh switch ip link set eth0-n2 up; ssh n1 ip neigh flush all; ssh n2 ip neigh flush all
+        $tune --resume --format json >report.json""")
+    assert "--resume" in result.stderr and sh.load("report.json")["conditions"]["resumed_measurements"] >= 3
+    assert sh.load("report.json")["stages"][0]["rejected"] == []

@@ -1,0 +1,34 @@
+#pragma once
+
+#if __has_include(<catch2/catch_test_macros.hpp>)
+#include <catch2/catch_test_macros.hpp>
+#else
+#include <catch2/catch.hpp>
+#endif
+
+#include <random>
+
+#include "libcore/base/error.hpp"
+#include "libcore/base/text.hpp"
+
+namespace ompitool {
+
+/// The message of the Error that the action throws; empty if it throws none.
+template <typename Action>
+std::string refusal(Action&& action) {
+  try {
+    action();
+    return "";
+  } catch (const Error& error) {
+    return error.what();
+  }
+}
+
+/// Text made of pieces that matter to a parser.
+inline std::string jumble(std::mt19937& random, const Strings& pieces, std::size_t most = 24) {
+  std::string text;
+  for (auto count = random() % most; count > 0; --count) text += pieces[random() % pieces.size()];
+  return text;
+}
+
+}  // namespace ompitool

@@ -1,0 +1,117 @@
+#include <sys/stat.h>
+
+#include <csignal>
+
+#include "libcore/base/process.hpp"
+#include "libcore/base/subnet.hpp"
+#include "libcore/base/units.hpp"
+#include "libcore/base/yaml.hpp"
+#include "libcore/launch/host_list.hpp"
+#include "tests/support/testing.hpp"
+
+namespace ompitool {
+
+TEST_CASE("sizes, ranges and durations") {
+  CHECK(parse_sizes("8,4k:16KiB,1:3:+1") == std::vector<std::uint64_t>{8, 4096, 8192, 16384, 1, 2, 3});
+  CHECK(parse_seconds("1.5m") == 90);
+  for (const char* bad : {"", "1.5m", "-1", "4k:1k", "1:1g:+1", "8:", "99999999999999999999", "1:2:+0"})
+    CHECK(!refusal([&] { parse_sizes(bad); }).empty());
+  for (const char* bad : {"", "0", "nan", "inf", "5x", "-1s"}) CHECK(!refusal([&] { parse_seconds(bad); }).empty());
+}
+
+TEST_CASE("property: a size list is refused or bounded") {
+  std::mt19937 random(1);
+  for (int trial = 0; trial < 2000; ++trial) {
+    const std::string text = jumble(random, {"0", "1", "64", "k", "g", ":", ",", "+", " ", "999999999"}, 8);
+    std::vector<std::uint64_t> sizes;
+    const bool refused = !refusal([&] { sizes = parse_sizes(text); }).empty();
+    CHECK((refused || (!sizes.empty() && sizes.size() <= 4096)));
+  }
+}
+
+TEST_CASE("the nearest name is found only when it is near") {
+  CHECK(nearest("btl_vader_eager_limt", {"btl_tcp_eager_limit", "btl_vader_eager_limit"}) == "btl_vader_eager_limit");
+  CHECK(nearest("vrebs", {"tcp", "verbs"}) == "verbs");
+  CHECK(!nearest("banana", {"tcp", "verbs"}));
+}
+
+TEST_CASE("subnets") {
+  const Subnet subnet = Subnet::parse("10.1.2.3/23").value();
+  CHECK(subnet.network() == "10.1.2.0/23");
+  CHECK(subnet.contains(Subnet::parse("10.1.3.255").value()));
+  CHECK(!subnet.contains(Subnet::parse("10.1.4.0").value()));
+  CHECK(Subnet::parse("fd00::1:2/112").value().network() == "fd00::1:0/112");
+  CHECK(!Subnet::parse("10.0.0.0/33"));
+}
+
+TEST_CASE("host lists") {
+  CHECK(expand_hosts("r[1-2]n[09-10],login,r1n09") == Strings{"r1n09", "r1n10", "r2n09", "r2n10", "login"});
+  CHECK(compress_hosts(expand_hosts("n[8-12,1-6],m7")) == "m7,n[1-6,8-12]");
+  CHECK(parse_hostfile("\xEF\xBB\xBF# all\r\n\r\nn1 slots=4\r\nn2:8 # two\r\nN1\r\nn3 slots = 2 max_slots=3", "f") ==
+        Strings{"n1", "n2", "n3"});
+  for (const char* bad :
+       {"n[1-", "n[3-1]", "n[]", "n]", "-oProxyCommand=x", "a;b", "$(x)", "n[1-999999999999]", "a[1-999]b[1-999]"})
+    CHECK(!refusal([&] { expand_hosts(bad); }).empty());
+}
+
+TEST_CASE("property: compressing hosts loses nothing, and every name is harmless") {
+  std::mt19937 random(2);
+  for (int trial = 0; trial < 3000; ++trial) {
+    const std::string text =
+        jumble(random, {"n", "0", "9", "10", "[", "]", "-", ",", "[1-3]", "[08-11]", ".", ";", "\n", "#"}, 8);
+    Strings hosts;
+    refusal([&] { hosts = parse_hostfile(text, "f"); });
+    Strings again = expand_hosts(compress_hosts(hosts));
+    CHECK(std::is_permutation(hosts.begin(), hosts.end(), again.begin(), again.end()));
+    CHECK(std::all_of(hosts.begin(), hosts.end(),
+                      [](const std::string& host) { return is_word(host, "-.") && host[0] != '-'; }));
+  }
+}
+
+TEST_CASE("YAML limits") {
+  std::string bomb = "a0: &a0 [x, x, x, x, x, x, x, x]\n";
+  for (int level = 1; level < 12; ++level)
+    bomb += fmt::format("a{0}: &a{0} [*a{1}, *a{1}, *a{1}, *a{1}, *a{1}, *a{1}]\n", level, level - 1);
+  CHECK(mentions(refusal([&] { parse_yaml(bomb, "f"); }), "counting aliases"));
+  CHECK(mentions(refusal([&] { parse_yaml(std::string(40, '[') + std::string(40, ']'), "f"); }), "deeper than 32"));
+  CHECK(mentions(refusal([&] { parse_yaml("a: 1\na: 2\n", "f"); }), "f:2: the key 'a' appears twice"));
+}
+
+TEST_CASE("property: any string survives YAML") {
+  std::mt19937 random(3);
+  for (int trial = 0; trial < 1000; ++trial) {
+    const Json document = {
+        {"key",
+         jumble(random, {"a", " ", "#", ":", "'", "\"", "\\", "\n", "~", "null", "010", "*", "[", "-", "\t", "é"}, 6)}};
+    CHECK(parse_yaml(to_yaml(document), "f").root == document);
+  }
+}
+
+TEST_CASE("an atomic write keeps the link and the mode") {
+  const fs::path folder = fs::temp_directory_path() / random_token();
+  write_atomically(folder / "real", "old");
+  fs::permissions(folder / "real", fs::perms(0640));
+  fs::create_symlink("real", folder / "link");
+  write_atomically(folder / "link", "new");
+  CHECK(try_read(folder / "real") == "new");
+  CHECK(fs::status(folder / "real").permissions() == fs::perms(0640));
+  CHECK(list_folder(folder) == Strings{"link", "real"});
+  fs::remove_all(folder);
+}
+
+TEST_CASE("a deadline ends a child that ignores SIGTERM, and its descendants") {
+  const Outcome outcome = run({{"sh", "-c", "trap '' TERM; setsid sleep 300 & echo $!; wait"}}, 0.5);
+  CHECK(outcome.timed_out);
+  const fs::path status = fmt::format("/proc/{}/stat", trim(outcome.output));
+  const auto is_running = [&] { return !mentions(try_read(status).value_or(") Z"), ") Z"); };
+  for (const Deadline deadline(5); is_running() && !deadline.passed();) poll(nullptr, 0, 10);
+  CHECK(!is_running());
+}
+
+TEST_CASE("a crash in isolation is an error, and a banner does no harm") {
+  CHECK(mentions(refusal([] { run_isolated("it", 5, [] { return Json(raise(SIGKILL)); }); }), "signal 9"));
+  Child child(Command{{"sh", "-c", R"(printf 'Welcome\nno newline@ompitool {"a":1}\n')"}});
+  CHECK(child.expect_message(Deadline(5), "sh").at("a") == 1);
+}
+
+}  // namespace ompitool

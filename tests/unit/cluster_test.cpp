@@ -1,0 +1,62 @@
+#include <set>
+
+#include "libcore/launch/host_list.hpp"
+#include "tests/support/testing.hpp"
+#include "transports/cluster/pairs.hpp"
+
+namespace ompitool {
+namespace {
+
+/// "id:hosts" for each finding, on a simulated network.
+Strings blamed(const char* hosts, std::size_t rounds, const std::function<double(const HostPair&)>& bandwidth) {
+  const PairMeter meter = [&](const std::vector<HostPair>& pairs) {
+    std::vector<PairResult> results;
+    results.reserve(pairs.size());
+    for (const auto& pair : pairs) {
+      const double speed = bandwidth(pair);
+      results.push_back({pair.first, pair.second, 1, speed, speed, speed > 0 ? "" : "no answer"});
+    }
+    return results;
+  };
+  Strings found;
+  for (const auto& finding : survey_pairs(expand_hosts(hosts), rounds, meter, [](std::string_view) {}).findings)
+    found.push_back(finding.id + ":" + join(finding.hosts, ","));
+  return found;
+}
+
+bool touches(const HostPair& pair, const char* host) { return pair.first == host || pair.second == host; }
+
+}  // namespace
+
+TEST_CASE("every pair meets once, in rounds of disjoint pairs") {
+  for (std::size_t count = 2; count < 14; ++count) {
+    const Strings hosts = expand_hosts(fmt::format("n[1-{}]", count));
+    std::set<HostPair> met;
+    for (std::size_t round = 0; round < count - 1 + count % 2; ++round) {
+      std::set<std::string> busy;
+      for (const auto& pair : round_of(hosts, round))
+        CHECK((busy.insert(pair.first).second && busy.insert(pair.second).second && met.insert(pair).second));
+    }
+    CHECK(met.size() == count * (count - 1) / 2);
+  }
+}
+
+TEST_CASE("a slow node, a slow link and a failing node are told apart") {
+  const auto network = [](const HostPair& pair) {
+    return touches(pair, "n9") ? 0.0 : touches(pair, "n3") || pair == HostPair{"n5", "n7"} ? 20.0 : 100.0;
+  };
+  CHECK(blamed("n[1-12]", 0, network) ==
+        Strings{"pairs.slow-node:n3", "pairs.failed-node:n9", "pairs.slow-link:n5,n7"});
+  const auto one_slow = [](const HostPair& pair) { return touches(pair, "n3") ? 20.0 : 100.0; };
+  CHECK(blamed("n[1-3]", 0, one_slow) == Strings{"pairs.slow-node:n3"});
+  CHECK(blamed("n[1-200]", 1, one_slow) == Strings{"pairs.slow-node:n3"});
+}
+
+TEST_CASE("a pair that is slow only once is not blamed") {
+  std::set<HostPair> seen;
+  CHECK(blamed("n[1-8]", 0, [&](const HostPair& pair) {
+          return seen.insert(pair).second && touches(pair, "n2") ? 5.0 : 100.0;
+        }).empty());
+}
+
+}  // namespace ompitool
