@@ -63,13 +63,9 @@ Finding explain_no_match(const Libfabric& fabric, const ProviderQuery& query,
   }
   const Strings blocking = blocking_hints(fabric, query);
   const std::string who = query.name.empty() ? "every provider" : query.name;
-  if (blocking.empty())
-    return {"provider.lacks-capability", Severity::error, who + " lacks several of the things asked for",
-            "dropping any one of them is not enough", "ask for less, or choose another provider"};
-  return {"provider.lacks-capability", Severity::error,
-          fmt::format("{} lacks {}", who, join(blocking, " together with ")),
-          "it matches when " + std::string(blocking.size() > 1 ? "any one of these" : "that") + " is left out",
-          "ask for less, or choose another provider"};
+
+  return {"provider.lacks-capability", Severity::error, fmt::format("{} lacks {}", who, join(blocking, " and ")),
+          "it matches everything else that was asked for", "ask for less, or choose another provider"};
 }
 
 struct ProviderLists {
@@ -89,13 +85,14 @@ Findings apply_lists(Json& providers, const ProviderLists& lists) {
   providers = std::move(admitted);
   Findings findings;
   for (const auto& name : dropped)
-    findings.push_back(fixed_by({"provider.excluded", providers.empty() ? Severity::error : Severity::info,
-                                 fmt::format("{} meets Open MPI's needs, but its {} list drops it", name,
-                                             lists.include.empty() ? "exclude" : "include"),
-                                 lists.include.empty() ? "mtl_ofi_provider_exclude = " + lists.exclude
-                                                       : "mtl_ofi_provider_include = " + lists.include,
-                                 ""},
-                                {{"OMPI_MCA_mtl_ofi_provider_include", name}}));
+    findings.push_back(
+        fixed_by({"provider.excluded", providers.empty() && findings.empty() ? Severity::error : Severity::info,
+                  fmt::format("{} meets Open MPI's needs, but its {} list drops it", name,
+                              lists.include.empty() ? "exclude" : "include"),
+                  lists.include.empty() ? "mtl_ofi_provider_exclude = " + lists.exclude
+                                        : "mtl_ofi_provider_include = " + lists.include,
+                  ""},
+                 {{"OMPI_MCA_mtl_ofi_provider_include", name}}));
   return findings;
 }
 
@@ -104,7 +101,11 @@ Json run_dump_providers(const Arguments& arguments) {
   ProviderQuery query{arguments.text("provider"), arguments.list("caps"), arguments.text("ep-type")};
   const std::string wanted_mpi = arguments.given("for") ? arguments.choice("for", {"openmpi", "mpich"}) : "";
   auto mpi = wanted_mpi.empty() && !arguments.given("mpi") ? std::nullopt : find_mpi(arguments.text("mpi"));
-  if (mpi && !wanted_mpi.empty() && mpi->kind != wanted_mpi) mpi.reset();
+  if (mpi && !wanted_mpi.empty() && mpi->kind != wanted_mpi) {
+    if (arguments.given("mpi"))
+      throw bad_input("--mpi names {}, which is not what --for asks for", mpi_title(mpi->kind, mpi->version));
+    mpi.reset();
+  }
   query.mpi = wanted_mpi != "openmpi" ? wanted_mpi : mpi ? series_of(mpi->version) : "5.0";
   validate(query);
   const std::string library = mpi ? libfabric_of(*mpi, true, timeout) : "";

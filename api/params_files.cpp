@@ -17,18 +17,12 @@ FileReview review_any(Linter& linter, const Registry& registry, const std::strin
   return review;
 }
 
-/// The backup never replaces an earlier one.
 void apply_corrections(Linter& linter, const Registry& registry, const std::string& path, Json& fixed) {
   const std::string text = read_input(path, mca_file_limit);
   const std::string corrected = review_any(linter, registry, text, path).corrected;
   if (corrected == text) return;
   if (looks_like_profile(path, text)) parse_profile(corrected, path);
-  require_writable(path);
-  std::string backup = path + ".bak";
-  for (int number = 1; path_exists(backup); ++number) backup = fmt::format("{}.bak{}", path, number);
-  fs::copy_file(path, backup);
-  write_atomically(path, corrected);
-  fixed.push_back({{"file", path}, {"backup", backup}});
+  fixed.push_back({{"file", path}, {"backup", replace_keeping_backup(path, corrected)}});
 }
 
 Json run_params_lint(const Arguments& arguments) {
@@ -79,8 +73,24 @@ Json run_params_import(const Arguments& arguments) {
   for (std::size_t index = 0; index < profile.mca.size(); ++index)
     if (reread.mca[index].value != profile.mca[index].value)
       throw bad_input("the value of {} in {} is not UTF-8 text; save the file as UTF-8", profile.mca[index].name, path);
-  if (arguments.given("output")) write_atomically(arguments.text("output"), yaml);
-  return {{"text", yaml}, {"output", arguments.text("output")}};
+  const std::string output = arguments.text("output");
+  if (!output.empty() && resolved(output) == resolved(path))
+    throw bad_input("-o names the file being imported; choose another");
+  return {{"text", yaml}, {"output", output}, {"backup", output.empty() ? "" : replace_keeping_backup(output, yaml)}};
+}
+
+/// Export writes what it is given, but does not stay silent about what Open MPI will trip over.
+Findings export_warnings(const fs::path& source, const Arguments& arguments) {
+  Registries registries = registries_for(arguments);
+  const Registry* registry = registries.try_get("ompi");
+  if (registry == nullptr) return {};
+  Linter linter(registries, false);
+  Findings findings = review_profile(linter, *registry, read_input(source, profile_limit), source).findings;
+  std::erase_if(findings, [](const Finding& finding) {
+    return finding.severity == Severity::info || finding.fix.starts_with("export PRTE_");
+  });
+  for (auto& finding : findings) finding.severity = Severity::warning;
+  return findings;
 }
 
 Json run_params_export(const Arguments& arguments) {
@@ -92,7 +102,7 @@ Json run_params_export(const Arguments& arguments) {
   target.rules_file = arguments.given("rules") ? resolved(arguments.text("rules"))
                       : output.empty()         ? resolved(source).replace_extension(".rules")
                                                : resolved(output.string() + ".rules");
-  Findings notes;
+  Findings notes = export_warnings(source, arguments);
   const Profile profile = prepare_for(written, target, notes);
   std::string text = (target.form == "modulefile" ? "#%Module\n" : "") + format_export(profile, target);
   std::string existing;
@@ -102,9 +112,8 @@ Json run_params_export(const Arguments& arguments) {
     if (std::error_code error; fs::is_regular_file(output, error)) existing = read_input(output, mca_file_limit);
     text = merge_export(existing, profile, target);
   }
-  if (const std::string rules = format_rules_file(profile.collectives);
-      !profile.collectives.empty() && try_read(target.rules_file) != rules)
-    write_atomically(target.rules_file, rules);
+  const std::string backup =
+      profile.collectives.empty() ? "" : write_rules_file(target.rules_file, profile.collectives);
   if (!output.empty() && text != existing) write_atomically(output, text);
   return {{"conditions", {{"form", target.form}, {"series", target.series}}},
           {"text", text},
@@ -112,6 +121,7 @@ Json run_params_export(const Arguments& arguments) {
           {"changed", !output.empty() && text != existing},
           {"settings", profile.mca.size() + profile.env.size()},
           {"rules_file", profile.collectives.empty() ? "" : target.rules_file},
+          {"backup", backup},
           {"findings", notes}};
 }
 

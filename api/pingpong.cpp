@@ -5,6 +5,7 @@
 #include "libcore/params/knowledge.hpp"
 #include "libcore/params/lint.hpp"
 #include "transports/cluster/pairs.hpp"
+#include "transports/placement.hpp"
 
 namespace ompitool {
 namespace {
@@ -56,9 +57,10 @@ class Instruments {
     if (!uses_mpi || shape.settings.empty()) return;
     Registries registries(require_mpi(arguments.text("mpi")), 30);
     for (const auto& [variable, value] : shape.settings) {
-      if (variable.starts_with("OMPI_MCA_")) registries.get("ompi");
+      if (variable.starts_with("OMPI_MCA_") && registries.try_get("ompi") == nullptr)
+        throw bad_input("this MPI has no MCA parameters; give --mca a variable's whole name, such as FI_PROVIDER");
       for (const auto& finding : Linter(registries, true).review_variable({variable, value}))
-        if (finding.severity == Severity::error || finding.id == "name.unknown")
+        if (finding.severity == Severity::error || finding.id == "name.unknown" || finding.id == "name.other-version")
           throw bad_input("--mca: {}", finding.message);
     }
   }
@@ -136,8 +138,15 @@ Json between_two(const Arguments& arguments, const Strings& names, const Sweep& 
                       [&](const Measurement& measurement) { add_measurement(report, measurement); });
     } catch (const Error& error) {
       if (names.size() == 1 || error.status() == Status::interrupted) throw;
-      report["findings"].push_back(Finding{"transfer.failed", Severity::error, "a transport could not be measured",
-                                           error.what(), "run it alone, or see: ompitool probe"});
+      Strings missed;
+      for (const auto& link : links)
+        if (std::none_of(report["transports"].begin(), report["transports"].end(),
+                         [&](const Json& done) { return done["transport"] == link.transport; }))
+          missed.push_back(link.transport);
+      report["findings"].push_back(
+          Finding{"transfer.failed", Severity::error, join(missed) + " could not be measured", error.what(),
+                  missed.size() > 1 ? "the failure of " + missed[0] + " ended the session; run again without it"
+                                    : "see: ompitool probe"});
       report["status"] = Status::unavailable;
     }
   }
@@ -207,6 +216,11 @@ Json run_pingpong(const Arguments& arguments) {
     names = {arguments.given("provider")                                                    ? "ofi"
              : peer.host.empty() && !arguments.given("hosts") && !arguments.given("device") ? "shm"
                                                                                             : "tcp"};
+  if (arguments.given("provider") && !has(names, "ofi"))
+    throw bad_input("--provider is for -t ofi; for mpi, choose it with --mca");
+  if (arguments.given("device") && !has(names, "tcp") && !has(names, "ofi") && !has(names, "verbs"))
+    throw bad_input("--device is for tcp, ofi and verbs; for mpi, choose it with --mca");
+  if (peer.host.empty() && !sweep.cpus.empty()) std::for_each(sweep.cpus.begin(), sweep.cpus.end(), require_cpu);
   if (names == Strings{"tcp"} && sweep.run.operation != Operation::send)
     throw bad_input("tcp has no put or get; use -t shm, ofi, verbs or mpi");
   return arguments.given("hosts") ? all_pairs(arguments, names, sweep) : between_two(arguments, names, sweep, peer);

@@ -64,6 +64,7 @@ Json probe_hosts(const Arguments& arguments, SnapshotWriter* writer) {
   arguments.progress()("checking reachability and the path MTU");
   append(findings, reach.run(fleet));
   append(findings, fleet.lost_hosts());
+  if (writer != nullptr) writer->add(findings);
   Json report = cluster_report(comparison, findings);
   report["conditions"]["launcher"] = fleet.launcher();
   if (comparison.size() == 0) report["status"] = Status::unavailable;
@@ -74,14 +75,15 @@ Json probe_files(const Strings& paths, SnapshotWriter* writer) {
   ClusterComparison comparison;
   std::optional<Snapshot> first;
   std::size_t count = 0;
-  for (const auto& path : paths) {
-    read_snapshots(path, [&](const Snapshot& node) {
-      if (count++ == 0) first = node;
-      comparison.add(node);
-      if (writer != nullptr) writer->add(node);
-    });
-  }
-  return count == 1 ? node_report(*first) : cluster_report(comparison, {});
+  const auto visit = [&](const Snapshot& node) {
+    if (count++ == 0) first = node;
+    comparison.add(node);
+    if (writer != nullptr) writer->add(node);
+  };
+  Findings between_nodes;
+  for (const auto& path : paths) append(between_nodes, read_snapshots(path, visit));
+  if (writer != nullptr) writer->add(between_nodes);
+  return count == 1 && between_nodes.empty() ? node_report(*first) : cluster_report(comparison, between_nodes);
 }
 
 void write_fix_profile(const fs::path& path, const Findings& findings, const Strings& ignored) {
@@ -96,7 +98,7 @@ void write_fix_profile(const fs::path& path, const Findings& findings, const Str
       profile.evidence[std::string(without_prefix(setting.first, "OMPI_MCA_"))] = {{"finding", finding->id},
                                                                                    {"evidence", finding->evidence}};
   }
-  write_atomically(path, format_profile(profile));
+  replace_keeping_backup(path, format_profile(profile));
 }
 
 Json run_probe(const Arguments& arguments) {

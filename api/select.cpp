@@ -19,6 +19,9 @@ void add_settings(Json& report, Profile profile, const LiveNode& node, const Arg
   if (const Setting* named = find_by(profile.env, &Setting::name, "FI_PROVIDER");
       named != nullptr && profile.provider.empty())
     profile.provider = named->value;
+  if (const std::string own = environment_value("FI_PROVIDER");
+      !own.empty() && own[0] != '^' && !arguments.flag("force"))
+    profile.provider = own;
   const std::string text = form != "provider"         ? format_export(profile, target)
                            : profile.provider.empty() ? ""
                                                       : printable(profile.provider) + "\n";

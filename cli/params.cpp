@@ -13,7 +13,7 @@ std::string value_text(const Json& object, const char* key) {
 std::string list_text(const Json& report) {
   std::vector<Strings> rows = {{"name", "value", "type", "level", "source"}};
   for (const auto& parameter : report.at("parameters"))
-    rows.push_back({shown(parameter, "name"), shown(parameter, "value").substr(0, 50), shown(parameter, "type"),
+    rows.push_back({shown(parameter, "name"), excerpt(text_of(parameter, "value"), 48), shown(parameter, "type"),
                     shown(parameter, "level"),
                     shown(parameter, "source") +
                         (parameter.at("presence") == "listed" ? "" : " (" + shown(parameter, "presence") + ")")});
@@ -70,6 +70,8 @@ std::string written_remarks(const Json& report, bool) {
   if (!text_of(report, "rules_file").empty())
     text += fmt::format("the collective rules are in {}, which every node must be able to read\n",
                         shown(report, "rules_file"));
+  if (!text_of(report, "backup").empty())
+    text += fmt::format("the file that was there is kept as {}\n", shown(report, "backup"));
   if (text_of(report, "output").empty()) return text;
   return text +
          (report.value("changed", true) ? "wrote " + shown(report, "output")
@@ -136,7 +138,7 @@ std::vector<CommandSpec> params_commands() {
            {"findings"}},
           {"params diff",
            "Compare effective values",
-           "Each side is an MCA file, a profile, `live` or `defaults`.",
+           "Each side is an MCA file, a profile, `live` or `defaults`. A file counts on its own, over the defaults.",
            "FILE FILE",
            with_launch({}),
            {"ompitool params diff live site.yaml", "ompitool params diff old.conf new.conf"},

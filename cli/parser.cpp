@@ -15,7 +15,7 @@ void add_options(CLI::App& app, const std::vector<OptionSpec>& options, Bindings
     CLI::Option* option = spec.value.empty() ? app.add_flag(names, spec.help) : app.add_option(names, spec.help);
     if (!spec.value.empty())
       option->type_size(has(spec.value, ' ') ? 2 : 1)
-          ->expected(1, 1 << 20)
+          ->expected(spec.value.ends_with("...") ? -1 : 1)
           ->allow_extra_args(spec.value.ends_with("..."))
           ->option_text(spec.value);
     bindings.emplace_back(spec.name(), option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll));
@@ -71,11 +71,12 @@ Invocation parse_command_line(Strings words) {
     add_options(*leaf, command.options, bindings);
     add_options(*leaf, global_options(), bindings);
     if (!command.operands.empty())
-      bindings.emplace_back("argument", leaf->add_option(split(command.operands, "[]. -")[0], command.operands)
-                                            ->expected(0, 1 << 20)
-                                            ->allow_extra_args()
-                                            ->option_text(" ")
-                                            ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll));
+      bindings.emplace_back("argument",
+                            leaf->add_option(split(command.operands, "[]. -")[0], command.operands)
+                                ->expected(mentions(command.operands, "...") || has(command.operands, ' ') ? -1 : 1)
+                                ->allow_extra_args()
+                                ->option_text(" ")
+                                ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll));
     leaves.emplace_back(&command, leaf);
   }
   try {

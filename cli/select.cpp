@@ -30,7 +30,7 @@ CommandSpec select_command() {
       {{"profiles", "DIR", "Where to look; may be repeated (default: the user's, the site's and the shipped folder)"},
        {"as", "sh|csh|slurm|provider", "The form (default: sh)"},
        {"explain", "", "Say on standard error why each profile won or lost"},
-       {"prefer", "LIST", "Providers or fabrics, best first, such as cxi,verbs,tcp"},
+       {"prefer", "PROVIDER", "Providers or fabrics, best first, such as cxi,verbs,tcp"},
        {"require", "LIST", "Exit 1 unless the profile is `rdma`, or one of these providers or fabrics"},
        {"force", "", "Also print settings that the user has already set"},
        {"sysroot", "DIR", "Take the adapters from a copy of another machine's /sys"},

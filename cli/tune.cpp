@@ -61,6 +61,8 @@ std::string tune_text(const Json& report) {
   if (!report.at("evidence").empty()) text += table(setting_rows(report), "lllrl") + "\n";
   text += findings_text(report.at("findings"));
   if (report.contains("checked")) return text + findings_tally(report.at("findings"));
+  if (!text_of(report, "backup").empty())
+    text += fmt::format("The earlier profile is kept as {}.\n", shown(report, "backup"));
   const std::string path = shell_quote(shown(report, "profile"));
   if (report.at("evidence").empty())
     return text + fmt::format("Nothing was shown to beat the defaults. Wrote {}.\n", path);

@@ -1,8 +1,38 @@
 #include "profiles/lint.hpp"
 
+#include "libcore/base/subnet.hpp"
 #include "libcore/params/translation.hpp"
 
 namespace ompitool {
+
+namespace {
+
+/// A condition that nothing can meet would make select pass the profile over in silence.
+Findings review_match(const Profile& profile) {
+  Findings findings;
+  for (const auto& [key, values] : profile.match) {
+    for (const auto& value : values) {
+      std::string expected;
+      if (key == "fabric" && !has(fabrics_by_speed, lower(value))) expected = "one of " + join(fabrics_by_speed);
+      if (key == "mpi" && !has(Strings{"openmpi", "mpich", "intelmpi"}, lower(value.substr(0, value.find('-')))))
+        expected = "openmpi, mpich or intelmpi, with or without -VERSION";
+      if (key == "subnet" && value != "any" && !Subnet::parse(value)) expected = "a subnet such as 10.0.0.0/16, or any";
+      if (key == "cpus" && !to_integer(value)) expected = "a number, or a list of them";
+      if (!expected.empty() && value.find_first_of("*?[") == std::string::npos)
+        findings.push_back({"value.rejected",
+                            Severity::error,
+                            "no node can match this " + key,
+                            key + ": " + printable(value),
+                            "write " + expected,
+                            {},
+                            {},
+                            profile.path});
+    }
+  }
+  return findings;
+}
+
+}  // namespace
 
 FileReview review_profile(Linter& linter, const Registry& registry, const std::string& text, const std::string& path) {
   const Profile profile = parse_profile(text, path);
@@ -32,6 +62,7 @@ FileReview review_profile(Linter& linter, const Registry& registry, const std::s
                                            : "");
     }
   }
+  append(findings, review_match(profile));
   for (const auto& variable : profile.env) append(findings, linter.review_variable(variable));
   if (!profile.collectives.empty()) exported.push_back({"coll_tuned_use_dynamic_rules", "1", "profile"});
   append(findings, lint_together(Configuration::of(registry, exported)));

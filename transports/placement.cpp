@@ -10,6 +10,11 @@
 namespace ompitool {
 namespace {
 
+hwloc_obj_t unit_of(const HwlocTopology& topology, int cpu) {
+  if (hwloc_obj_t unit = hwloc_get_pu_obj_by_os_index(topology.get(), static_cast<unsigned>(cpu))) return unit;
+  throw bad_input("there is no CPU {} to use; give --cpus two that `lstopo -p` shows", cpu);
+}
+
 std::string cpus_near(const LinkRequest& request) {
   Root root;
   const bool uses_adapter =
@@ -42,11 +47,12 @@ std::pair<int, int> default_cpus(const LinkRequest& request) {
   return {cpus[0], cpus[1]};
 }
 
+void require_cpu(int cpu) { unit_of(HwlocTopology(false), cpu); }
+
 void bind_to_cpu(int cpu) {
   const HwlocTopology topology(false);
-  hwloc_obj_t unit = hwloc_get_pu_obj_by_os_index(topology.get(), static_cast<unsigned>(cpu));
-  if (unit == nullptr || hwloc_set_cpubind(topology.get(), unit->cpuset, HWLOC_CPUBIND_THREAD) != 0)
-    throw bad_input("cannot bind to CPU {}; give --cpus two that `lstopo -p` shows and this job may use", cpu);
+  if (hwloc_set_cpubind(topology.get(), unit_of(topology, cpu)->cpuset, HWLOC_CPUBIND_THREAD) != 0)
+    throw unavailable("cannot bind to CPU {}: {}", cpu, system_reason());
 }
 
 std::string shared_between(int first, int second) {

@@ -63,7 +63,15 @@ void OpenLink::validate(const Run& run) const {
     throw bad_input("an offset needs put or get, and those need a link opened for them");
 }
 
-void OpenLink::run(const Run& run, std::span<std::uint64_t> samples) { endpoint_->run(run, *waiter_, samples); }
+void OpenLink::run(const Run& run, std::span<std::uint64_t> samples) {
+  try {
+    endpoint_->run(run, *waiter_, samples);
+  } catch (const Error&) {
+    // A provider's "I/O error" says less than the control connection can.
+    if (control_.has_message(0.1)) control_.throw_if_closed();
+    throw;
+  }
+}
 
 void OpenLink::fill(const Run& run) {
   ++fills_;

@@ -27,7 +27,7 @@ struct Grid {
       }
     }
     std::sort(all.begin(), all.end());
-    usual = all.empty() ? 1 : all[all.size() * 3 / 4];
+    usual = all.empty() ? 0 : all[all.size() * 3 / 4];
   }
 
   /// 0 not measured, 1 failed, then 2 to 5 from slow to usual.
@@ -37,7 +37,8 @@ struct Grid {
   }
 
   [[nodiscard]] std::string title() const {
-    return fmt::format("Bandwidth from row to column; usual: {} MB/s{}", figure(usual),
+    return fmt::format("Bandwidth from row to column{}{}",
+                       usual > 0 ? "; upper quartile: " + figure(usual) + " MB/s" : "",
                        block > 1 ? fmt::format("; each cell is the worst of {} x {} hosts", block, block) : "");
   }
 

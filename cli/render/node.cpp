@@ -19,6 +19,10 @@ std::string present(Strings parts) {
   return join(parts);
 }
 
+std::string shortened(const std::string& list, std::size_t most) {
+  return list.size() <= most ? list : list.substr(0, list.rfind(',', most)) + ",...";
+}
+
 std::string labelled(const std::string& label, const std::string& value) {
   return value.empty() ? "" : label + " " + value;
 }
@@ -33,7 +37,7 @@ Strings processor_lines(const Json& processors) {
   for (const auto& node : processors.at("numa")) {
     memory += node.at("bytes").get<std::uint64_t>();
     if (nodes.size() < 4)
-      nodes.push_back(fmt::format("{}: CPUs {}", shown(node, "index"), shown(node, "cpus").substr(0, 24)));
+      nodes.push_back(fmt::format("{}: CPUs {}", shown(node, "index"), shortened(shown(node, "cpus"), 32)));
   }
   return {present({shown(processors, "model"),
                    fmt::format("{} package(s), {} cores, {} threads", shown(processors, "packages"),
@@ -50,7 +54,7 @@ std::string place_text(const Json& pci) {
                   link.is_null()
                       ? ""
                       : fmt::format("PCIe {:g} GT/s x{}", link.at("gigatransfers").get<double>(), shown(link, "width")),
-                  labelled("NUMA", shown(pci, "numa")), labelled("CPUs", shown(pci, "cpus").substr(0, 40)),
+                  labelled("NUMA", shown(pci, "numa")), labelled("CPUs", shortened(shown(pci, "cpus"), 40)),
                   labelled("GPUs", shown(pci, "gpus"))});
 }
 
@@ -66,9 +70,10 @@ Strings interface_lines(const Json& interfaces) {
       continue;
     }
     rows.push_back({shown(interface, "name"), shown(interface, "kind"),
-                    interface.at("up").is_null() ? ""
-                    : interface.at("up") == true ? "up"
-                                                 : "down",
+                    interface.at("up").is_null()       ? ""
+                    : interface.at("up") != true       ? "down"
+                    : interface.at("carrier") == false ? "no carrier"
+                                                       : "up",
                     labelled("MTU", shown(interface, "mtu")),
                     interface.at("speed_mbit").is_null() ? "" : shown(interface, "speed_mbit") + " Mbit/s",
                     labelled("NUMA", shown(interface.at("pci"), "numa")), shown(interface, "addresses")});
@@ -76,7 +81,7 @@ Strings interface_lines(const Json& interfaces) {
   Strings lines = lines_of(table(rows, "l", "", false));
   if (!others.empty())
     lines.push_back(others.size() > most_rows ? fmt::format("and {} more", others.size()) : "also: " + join(others));
-  return lines.empty() ? Strings{"no interface besides loopback"} : lines;
+  return lines.empty() ? Strings{interfaces.empty() ? "not known" : "no interface besides loopback"} : lines;
 }
 
 Strings adapter_lines(const Json& adapters) {
@@ -102,7 +107,7 @@ Strings adapter_lines(const Json& adapters) {
                                shown(port, "physical_state"), shown(port, "rate"),
                                port.at("lid") == "0x0" ? "" : labelled("LID", shown(port, "lid")),
                                port.at("gids").empty() ? "" : fmt::format("{} GID(s)", port.at("gids").size()),
-                               labelled("pkeys", shown(port, "pkeys").substr(0, 30))})));
+                               labelled("pkeys", shortened(shown(port, "pkeys"), 30))})));
   }
   for (const auto& [what, count] : folded) lines.push_back(fmt::format("and {} more: {}", count, what));
   return lines.empty() ? Strings{"no adapter"} : lines;

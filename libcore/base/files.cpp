@@ -60,6 +60,8 @@ std::string read_input(const fs::path& path, std::uint64_t limit) {
   if (content->starts_with("\xFF\xFE") || content->starts_with("\xFE\xFF"))
     throw bad_input("{} is saved as UTF-16; save it as UTF-8", name);
   if (has(*content, '\0')) throw bad_input("{} is a binary file (it holds NUL bytes); name a UTF-8 text file", name);
+  if (has(*content, '\r') && !has(*content, '\n'))
+    throw bad_input("{} has carriage returns alone as line ends; convert it with: tr '\\r' '\\n'", name);
   return std::move(*content);
 }
 
@@ -104,6 +106,18 @@ void write_atomically(const fs::path& path, std::string_view content) {
       rename(temporary.c_str(), target.c_str()) != 0)
     throw cannot_write(path);
   std::ignore = remove_on_failure.release();
+}
+
+std::string replace_keeping_backup(const fs::path& path, std::string_view content) {
+  require_writable(path);
+  std::string backup;
+  if (std::error_code error; fs::is_regular_file(path, error) && try_read(path) != content) {
+    backup = path.string() + ".bak";
+    for (int number = 1; path_exists(backup); ++number) backup = fmt::format("{}.bak{}", path.string(), number);
+    if (!fs::copy_file(path, backup, error)) throw cannot_write(backup, error.value());
+  }
+  write_atomically(path, content);
+  return backup;
 }
 
 Strings list_folder(const fs::path& folder) {

@@ -15,6 +15,8 @@ std::string read_input(const fs::path& path, std::uint64_t limit);
 std::optional<std::string> try_read(const fs::path& path, std::uint64_t limit = std::uint64_t{64} << 20U);
 /// Replaces the file in one step, keeping its mode, its owner and any link to it. Creates missing folders.
 void write_atomically(const fs::path& path, std::string_view content);
+/// The same, after copying a different old file to a name that is free. Returns that name, if any.
+std::string replace_keeping_backup(const fs::path& path, std::string_view content);
 /// Throws now what write_atomically would throw later, and leaves nothing behind.
 void require_writable(const fs::path& path);
 /// The names in a folder, in natural order; none if it is missing.

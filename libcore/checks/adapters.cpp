@@ -52,8 +52,10 @@ void check_active(const Adapter& adapter, const Port& port, Findings& findings) 
                                                      !mentions(port.rate, "NDR") && !mentions(port.rate, "XDR"));
   const bool slowest = adapter.driver != "mthca" && (mentions(port.rate, "SDR") || port.rate.ends_with("X)"));
   if (has_lanes && port.link_layer != "Ethernet" && (narrow || slowest))
-    findings.push_back({"port.degraded", Severity::warning, name + " trained below what the adapter supports",
-                        "rate " + port.rate, "reseat or replace the cable; compare both ends with: iblinkinfo"});
+    findings.push_back({"port.degraded", Severity::warning,
+                        name + (narrow ? " runs on fewer than the usual four lanes" : " runs at SDR, the slowest rate"),
+                        "rate " + port.rate,
+                        "unless that is by design, reseat or replace the cable; compare both ends with: iblinkinfo"});
   Strings counts;
   for (const auto& [counter, count] : port.errors)
     if (count > 0 && (port.rising.empty() ? counter != "link_downed" || count > 3 : has(port.rising, counter)))

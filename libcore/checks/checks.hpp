@@ -7,6 +7,7 @@ namespace ompitool {
 
 Findings diagnose(const Snapshot& node);
 
+void check_carrier(const Snapshot& node, Findings& findings);
 void check_tcp_interfaces(const Snapshot& node, Findings& findings);
 void check_memlock(const Snapshot& node, Findings& findings);
 void check_shared_memory(const Snapshot& node, Findings& findings);

@@ -162,7 +162,12 @@ void ClusterComparison::add_differences(Findings& findings) const {
                         "nodes differ in " + (field == "path" ? "the path that MPI will take" : field),
                         evidence,
                         field.ends_with(" MTU")
-                            ? fmt::format("on the odd nodes: ip link set {} mtu MTU", field.substr(0, field.size() - 4))
+                            ? fmt::format("on the odd nodes: ip link set {} mtu {}", field.substr(0, field.size() - 4),
+                                          std::max_element(hosts_by_value.begin(), hosts_by_value.end(),
+                                                           [](const auto& a, const auto& b) {
+                                                             return a.second.size() < b.second.size();
+                                                           })
+                                              ->first)
                         : field.starts_with("mpi")
                             ? "make a non-interactive shell find the same MPI on every node, or pass --mpi PREFIX"
                             : "make the odd nodes like the others, or keep them in a partition of their own",

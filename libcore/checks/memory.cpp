@@ -81,13 +81,16 @@ void check_single_copy(const Snapshot& node, Findings& findings) {
     StringMap fix;
     if (through_ucx && ucx_transports.empty()) fix = {{"UCX_TLS", "^cma"}};
     if (!through_ucx && choice == "cma") fix = single_copy_setting(node, "none", "cma");
-    findings.push_back(
-        fixed_by({"cma.denied", fix.empty() ? Severity::info : Severity::error,
-                  fix.empty() ? "single copy by CMA is denied; MPI is not set to use it"
-                              : "single copy by CMA is denied, so large messages on this node fail or arrive damaged",
-                  fmt::format("process_vm_readv between siblings: {}; {}", facts.cma, cause),
-                  fix.empty() ? "nothing, or lift the restriction" : ""},
-                 fix));
+    findings.push_back(fixed_by({"cma.denied",
+                                 fix.empty()   ? Severity::info
+                                 : through_ucx ? Severity::error
+                                               : Severity::warning,
+                                 fix.empty() ? "single copy by CMA is denied; MPI is not set to use it"
+                                             : "single copy by CMA is denied, so large messages on this node fail, or "
+                                               "print `Read -1` and take a slow path",
+                                 fmt::format("process_vm_readv between siblings: {}; {}", facts.cma, cause),
+                                 fix.empty() ? "nothing, or lift the restriction" : ""},
+                                fix));
   }
   const std::string& state = choice == "knem" ? facts.knem : facts.xpmem;
   if ((choice == "knem" || choice == "xpmem") && (state == "missing" || state == "denied"))

@@ -165,7 +165,9 @@ class OpenMpiPredictor {
             .btl = btl,
             .devices = devices,
             .reason = (node_.adapters.empty() ? "this node has no RDMA adapter" : "nothing faster can run") + others()};
-    return fails("no allowed BTL has an interface that is up" + others());
+    return fails((allowed("btl", "tcp") ? "the TCP BTL has no interface that it may use"
+                                        : "no allowed BTL can carry the messages") +
+                 others());
   }
 
   const Snapshot& node_;

@@ -79,14 +79,15 @@ std::vector<Hint> hints_of(const ProviderQuery& query) {
   return hints;
 }
 
-FabricInfo run_query(const Libfabric& fabric, const ProviderQuery& query, const std::string& skipped_hint = "") {
+FabricInfo run_query(const Libfabric& fabric, const ProviderQuery& query, const Strings& skipped_hints = {}) {
+  if (query.name.empty() && hints_of(query).empty()) return fabric.query(nullptr, FI_VERSION(1, 17));
   const FabricInfo hints = fabric.new_hints();
   hints->mode = ~std::uint64_t{0};
   hints->domain_attr->mode = ~std::uint64_t{0};
   hints->domain_attr->mr_mode = ~3;  // every mode bit but the two of the 1.4 interface
   hints->fabric_attr->prov_name = query.name.empty() ? nullptr : strdup(query.name.c_str());
   for (const auto& hint : hints_of(query))
-    if (hint.name != skipped_hint) hint.apply(*hints);
+    if (!has(skipped_hints, hint.name)) hint.apply(*hints);
   return fabric.query(hints.get(), query.mpi == "4.1" ? FI_VERSION(1, 5) : FI_VERSION(1, 17));
 }
 
@@ -163,9 +164,14 @@ Strings built_providers(const Libfabric& fabric) {
 }
 
 Strings blocking_hints(const Libfabric& fabric, const ProviderQuery& query) {
+  // Start with none, and put each hint back unless it leaves nothing.
   Strings blocking;
-  for (const auto& hint : hints_of(query))
-    if (run_query(fabric, query, hint.name)) add_unique(blocking, hint.name);
+  for (const auto& hint : hints_of(query)) add_unique(blocking, hint.name);
+  for (const auto& name : Strings(blocking)) {
+    Strings without = blocking;
+    std::erase(without, name);
+    if (run_query(fabric, query, without)) blocking = without;
+  }
   return blocking;
 }
 

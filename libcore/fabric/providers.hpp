@@ -36,7 +36,7 @@ std::vector<Provider> find_providers(const Libfabric& fabric, const ProviderQuer
 Json describe_providers(const Libfabric& fabric, const ProviderQuery& query, bool verbose);
 /// The providers compiled in, whether or not their hardware is here. FI_PROVIDER hides some of them.
 Strings built_providers(const Libfabric& fabric);
-/// The parts of the query whose removal alone lets something match.
+/// The parts of the query that must go for something to match.
 Strings blocking_hints(const Libfabric& fabric, const ProviderQuery& query);
 /// Open MPI's rule: entries match as prefixes, and an include list supersedes the exclude list.
 bool open_mpi_admits(const std::string& provider, const std::string& include, const std::string& exclude);

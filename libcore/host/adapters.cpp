@@ -105,13 +105,11 @@ Adapter read_adapter(Root& root, const std::string& name, bool brief) {
 }
 
 void add_device_nodes(const Root& root, std::vector<Adapter>& adapters) {
-  if (!root.exists("/dev")) return;
   StringMap nodes;
   for (const auto& node : root.list("/sys/class/infiniband_verbs"))
     nodes[root.read_optional("/sys/class/infiniband_verbs/" + node + "/ibdev")] = node;
   for (auto& adapter : adapters)
-    adapter.device_node =
-        nodes.contains(adapter.name) ? root.device_state("/dev/infiniband/" + nodes[adapter.name]) : "missing";
+    adapter.device_node = root.device_state("/dev/infiniband/" + value_or(nodes, adapter.name, "none"));
 }
 
 /// Fabrics outside the RDMA subsystem.
@@ -128,7 +126,8 @@ void add_other_fabrics(Root& root, std::vector<Adapter>& adapters) {
                       .fabric = fabric,
                       .interfaces = root.list(device + "/net"),
                       .pci = collect_pci(root, device)};
-      if (root.exists("/dev")) adapter.device_node = root.device_state("/dev/" + name);
+      // No public source tells what BXI calls its device files.
+      if (adapter.fabric != "portals") adapter.device_node = root.device_state("/dev/" + name);
       for (const auto& interface : adapter.interfaces)
         if (const auto state = root.read("/sys/class/net/" + interface + "/operstate");
             state == "up" || state == "down")

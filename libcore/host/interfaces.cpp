@@ -71,6 +71,7 @@ std::vector<Interface> collect_interfaces(Root& root) {
     };
     if (const auto mtu = to_integer(root.read(folder + "/mtu"))) interface.mtu = static_cast<int>(*mtu);
     if (const auto flags = to_integer(root.read(folder + "/flags"), 16)) interface.up = (*flags & IFF_UP) != 0;
+    if (const auto carrier = root.number(folder + "/carrier")) interface.carrier = *carrier != 0;
     if (interface.speed_mbit == 0) interface.speed_mbit.reset();
     if (const auto limit = limits.find(name); limit != limits.end())
       interface.speed_mbit = std::min(limit->second, interface.speed_mbit.value_or(limit->second));

@@ -37,10 +37,8 @@ void collect_limits(Root& root, Snapshot& snapshot) {
   SingleCopy& single_copy = snapshot.single_copy;
   single_copy.seccomp = word_after(status, "Seccomp:") == "2";
   single_copy.ptrace_scope = root.number("/proc/sys/kernel/yama/ptrace_scope");
-  if (root.exists("/dev")) {
-    single_copy.knem = root.device_state("/dev/knem");
-    single_copy.xpmem = root.device_state("/dev/xpmem");
-  }
+  single_copy.knem = root.device_state("/dev/knem");
+  single_copy.xpmem = root.device_state("/dev/xpmem");
   snapshot.ime =
       mentions(root.read_optional("/proc/mounts"), " fuse.ime") || root.exists("/opt/ddn/ime/lib/libim_client.so");
 

@@ -59,7 +59,7 @@ std::string Root::link_name(const std::string& path) const {
 }
 
 std::string Root::device_state(const std::string& path) const {
-  if (!exists(path)) return "missing";
+  if (!exists(path)) return exists("/dev/null") ? "missing" : "";
   return !is_live() || access(path.c_str(), R_OK | W_OK) == 0 ? "ok" : "denied";
 }
 

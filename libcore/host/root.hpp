@@ -20,7 +20,7 @@ class Root {
   [[nodiscard]] Strings list(const std::string& path) const;
   /// The last part of a link's target.
   [[nodiscard]] std::string link_name(const std::string& path) const;
-  /// ok, missing or denied.
+  /// ok, missing or denied; empty in a copy that has no devices at all.
   [[nodiscard]] std::string device_state(const std::string& path) const;
   /// The path with its links followed, none of which can lead out of the root.
   [[nodiscard]] fs::path locate(const std::string& path) const;

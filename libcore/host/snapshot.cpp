@@ -10,7 +10,7 @@ OMPITOOL_DEFINE_JSON(Cache, name, bytes, count);
 OMPITOOL_DEFINE_JSON(Processors, model, packages, cores, threads, numa, caches);
 OMPITOOL_DEFINE_JSON(PcieLink, gigatransfers, width);
 OMPITOOL_DEFINE_JSON(PciDevice, address, driver, virtual_function, numa, cpus, gpus, link, device_limit, slot_limit);
-OMPITOOL_DEFINE_JSON(Interface, name, kind, up, mtu, speed_mbit, addresses, members, default_route, pci);
+OMPITOOL_DEFINE_JSON(Interface, name, kind, up, carrier, mtu, speed_mbit, addresses, members, default_route, pci);
 OMPITOOL_DEFINE_JSON(Gid, index, value, type, interface);
 OMPITOOL_DEFINE_JSON(Port, number, state, physical_state, link_layer, rate, lid, sm_lid, gids, pkeys, errors, rising);
 OMPITOOL_DEFINE_JSON(Adapter, name, driver, fabric, firmware, board, interfaces, ports, pci, device_node, seen_by_verbs,

@@ -46,7 +46,7 @@ struct Interface {
   std::string name;
   /// loopback, physical, ipoib, bridge, bond, vlan, veth, tap, dummy or another kernel type.
   std::string kind{};
-  std::optional<bool> up{};
+  std::optional<bool> up{}, carrier{};
   std::optional<int> mtu{};
   /// The link's speed, or a lower limit that traffic shaping sets.
   std::optional<int> speed_mbit{};

@@ -7,7 +7,7 @@
 namespace ompitool {
 namespace {
 
-void read_file(const fs::path& path, const std::function<void(const Snapshot&)>& visit) {
+Findings read_file(const fs::path& path, const std::function<void(const Snapshot&)>& visit) {
   const std::string name = path.string();
   const std::string text = read_input(path, 400 * MiB);
   std::size_t count = 0;
@@ -33,6 +33,7 @@ void read_file(const fs::path& path, const std::function<void(const Snapshot&)>&
     const Json rest = Json::parse(text, on_event);
     if (count == 0 || !rest.contains("schema"))
       throw bad_input("{} holds no snapshot; make one with probe --save", name);
+    return rest.value("between_nodes", Findings());
   } catch (const Json::parse_error& error) {
     if (error.byte > text.size())
       throw bad_input("{} is truncated: it ends after {} bytes, before the JSON does; save or copy it again", name,
@@ -48,17 +49,20 @@ void read_file(const fs::path& path, const std::function<void(const Snapshot&)>&
 void SnapshotWriter::add(const Snapshot& snapshot) { entries_.push_back(to_text(snapshot)); }
 
 void SnapshotWriter::save(const fs::path& path) const {
-  write_atomically(path, fmt::format("{{\"schema\":1,\"version\":\"{}\",\"snapshots\":[\n{}\n]}}\n", OMPITOOL_VERSION,
-                                     join(entries_, ",\n")));
+  write_atomically(path,
+                   fmt::format("{{\"schema\":1,\"version\":\"{}\",\"between_nodes\":{},\"snapshots\":[\n{}\n]}}\n",
+                               OMPITOOL_VERSION, to_text(between_nodes_), join(entries_, ",\n")));
 }
 
-void read_snapshots(const fs::path& path, const std::function<void(const Snapshot&)>& visit) {
+Findings read_snapshots(const fs::path& path, const std::function<void(const Snapshot&)>& visit) {
   std::error_code error;
   if (!fs::is_directory(path, error)) return read_file(path, visit);
   Strings names = list_folder(path);
   std::erase_if(names, [](const std::string& name) { return !name.ends_with(".json"); });
   if (names.empty()) throw bad_input("{} is a directory with no .json snapshots in it", path.string());
-  for (const auto& name : names) read_file(path / name, visit);
+  Findings findings;
+  for (const auto& name : names) append(findings, read_file(path / name, visit));
+  return findings;
 }
 
 }  // namespace ompitool

@@ -9,13 +9,17 @@ namespace ompitool {
 class SnapshotWriter {
  public:
   void add(const Snapshot& snapshot);
+  /// Findings between nodes, such as a firewall's, cannot be worked out again from the snapshots.
+  void add(const Findings& between_nodes) { append(between_nodes_, between_nodes); }
   void save(const fs::path& path) const;
 
  private:
   Strings entries_;
+  Findings between_nodes_;
 };
 
 /// Visits each snapshot in a saved file, in `probe --format json` output, or in a folder of them, one at a time.
-void read_snapshots(const fs::path& path, const std::function<void(const Snapshot&)>& visit);
+/// Returns the saved findings between nodes.
+Findings read_snapshots(const fs::path& path, const std::function<void(const Snapshot&)>& visit);
 
 }  // namespace ompitool

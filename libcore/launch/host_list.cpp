@@ -110,6 +110,8 @@ Strings parse_hosts(const std::string& specification) {
     if (source.empty())
       throw bad_input("--hosts allocation needs a Slurm or PBS job; run it under salloc or sbatch, or name the hosts");
   }
+  if (!source.starts_with('@') && has(source, '/'))
+    throw bad_input("'{0}' is not a host name; for a hostfile, write @{0}", printable(source));
   Strings hosts = source.starts_with('@') ? parse_hostfile(read_input(source.substr(1), 16 * MiB), source.substr(1))
                                           : expand_hosts(source);
   if (hosts.empty())

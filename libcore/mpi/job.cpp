@@ -64,6 +64,18 @@ Command worker_command(const Worker& worker, JobShape shape, bool trace) {
   return launch_command(worker.mpi, shape, {worker.program, fmt::format("{:.0f}", 600 + 4 * shape.timeout)});
 }
 
+/// The cause, without the log lines that we asked for ourselves.
+Error failure_of(Outcome outcome) {
+  Strings lines = lines_of(outcome.errors);
+  std::erase_if(lines, [](const std::string& line) {
+    return line.starts_with('[') &&
+           (mentions(line, "mca:") || mentions(line, "select:") || mentions(line, "btl:") || mentions(line, "mtl:"));
+  });
+  outcome.errors = join(lines, "\n");
+  outcome.errors.erase(0, mentions(outcome.errors, "-----") ? outcome.errors.find("-----") : 0);
+  return unavailable("the MPI job {}", outcome.describe());
+}
+
 int usable_cores() {
   static const auto cores = static_cast<int>(HwlocTopology(false).objects(HWLOC_OBJ_CORE).size());
   return cores;
@@ -123,7 +135,14 @@ Job::Job(const Worker& worker, JobShape shape, bool trace)
 
 Json Job::ask(const std::string& command, double extra_seconds) {
   child_.send_line(command);
-  return child_.expect_message(Deadline(timeout_ + extra_seconds), "the MPI job");
+  try {
+    return child_.expect_message(Deadline(timeout_ + extra_seconds), "the MPI job");
+  } catch (const Error& error) {
+    rethrow_if_interrupted(error);
+    const Outcome outcome = child_.finish(Deadline(0));
+    if (!mentions(outcome.errors, "] mca: base:")) throw;
+    throw failure_of(outcome);
+  }
 }
 
 StringMap Job::variables(const Strings& names) {
@@ -133,7 +152,7 @@ StringMap Job::variables(const Strings& names) {
 MpiPath Job::finish() {
   child_.send_line("quit");
   const Outcome outcome = child_.finish(Deadline(timeout_));
-  if (!outcome.ok()) throw unavailable("the MPI job {}", outcome.describe());
+  if (!outcome.ok()) throw failure_of(outcome);
   const std::string log = outcome.output + outcome.errors;
   return kind_ == "openmpi" ? open_mpi_path(log) : mpich_path(log);
 }

@@ -37,6 +37,8 @@ Worker Worker::prepare(const MpiInstallation& mpi, const std::string& prebuilt) 
   fs::path temporary = program.string() + "." + random_token();
   const Owned<fs::path> remove_leftover(&temporary, [](const fs::path* path) { unlink(path->c_str()); });
   append(command.arguments, {"-o", temporary});
+  // Some wrappers leave finding the library to a module, which remote shells have not loaded.
+  if (mpi.prefix() != "/usr") command.arguments.push_back("-Wl,-rpath," + (mpi.prefix() / "lib").string());
   const Outcome outcome = run(command, 120);
   // Wrappers often name a compiler that is not installed where they run.
   command.environment["OMPI_CC"] = command.environment["MPICH_CC"] = find_program("cc") ? "cc" : "gcc";

@@ -112,6 +112,10 @@ Resolution Configuration::resolve(const Parameter& parameter) const {
   if (winner != nullptr) result.source = *winner;
   for (const std::size_t position : positions->second)
     if (&settings_[position] != winner) result.shadows.push_back(settings_[position]);
+  static const Strings origins = {"file", "tune file", "environment", "command line", "override file"};
+  std::stable_sort(result.shadows.begin(), result.shadows.end(), [](const Setting& a, const Setting& b) {
+    return std::find(origins.begin(), origins.end(), a.origin) < std::find(origins.begin(), origins.end(), b.origin);
+  });
   return result;
 }
 

@@ -18,7 +18,7 @@ struct Resolution {
   std::string value;
   /// Nothing when the default applies.
   std::optional<Setting> source{};
-  /// Every other setting of the parameter: beaten, or rejected.
+  /// Every other setting of the parameter: beaten, or rejected. The weakest comes first.
   Settings shadows{};
 };
 

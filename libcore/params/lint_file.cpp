@@ -160,6 +160,11 @@ Findings Linter::review_live(const StringMap& environment, const LaunchChoices& 
       append(findings, review_file(*open_mpi, try_read(path, mca_file_limit).value_or(""), path).findings);
     for (const auto& setting : configuration.settings())
       if (setting.file.empty()) append(findings, review(*open_mpi, setting).findings);
+    // Setting a name in the spellings of both versions is how one environment serves both.
+    const Strings present = lines_of(as_exports(environment));
+    std::erase_if(findings, [&](const Finding& finding) {
+      return finding.id == "name.other-version" && has(present, finding.fix);
+    });
     append(findings, lint_together(configuration));
     if (open_mpi->space.env_prefix != namespace_named("ompi").env_prefix) return findings;
   }

@@ -118,17 +118,22 @@ struct Reviewer {
     const bool other_build = parameter.name.ends_with("single_copy_mechanism") && (typed == "knem" || typed == "xpmem");
     report("value.rejected", other_build ? Severity::warning : Severity::error,
            fmt::format("{} rejects '{}'{}, and {}", setting.name, typed, other_build ? " in a build without it" : "",
-                       dialect == Dialect::mpich ? "the job aborts" : "the setting is lost"),
+                       dialect == Dialect::mpich                   ? "the job aborts"
+                       : parameter.name.ends_with("_base_verbose") ? "its whole framework fails"
+                                                                   : "the setting is lost"),
            fix);
   }
 
+  void check_list() {
+    const std::string spaced = replace_all(setting.value, "\xC2\xA0", " ");
+    if (spaced.find_first_of(" \t") == std::string::npos) return;
+    report("list.blank", setting.value.starts_with('^') ? Severity::warning : Severity::error,
+           spaced != setting.value ? "a no-break space becomes part of a name in the list"
+                                   : "blanks become part of the names in the list");
+    setting.value = replace_all(join(split(spaced, ", \t"), ","), "^,", "^");
+  }
+
   void check_selection(const std::string& framework, bool runs_here) {
-    if (std::string compact = join(split(setting.value, " \t"), "");
-        compact != setting.value && has(setting.value, ',')) {
-      report("list.blank", setting.value.starts_with('^') ? Severity::warning : Severity::error,
-             "blanks become part of the component names");
-      setting.value = std::move(compact);
-    }
     const Selection selection(setting.value);
     if (has(join(selection.names), '^'))
       return report("list.caret", Severity::error, "^ negates the whole list and must come first; MPI_Init fails",
@@ -179,10 +184,9 @@ std::optional<std::string> unlisted_component(const Registry& registry, const st
   if (!registry.find(framework)) return framework;
   for (const auto& component : components->second) {
     const std::string prefix = framework + "_" + component;
+
     if (name.starts_with(prefix + "_") && !has(registry.complete_prefixes, prefix) &&
-        std::none_of(registry.parameters.begin(), registry.parameters.end(), [&](const Parameter& parameter) {
-          return parameter.presence == "listed" && parameter.name.starts_with(prefix);
-        }))
+        !lists_component(registry.listed, framework, component))
       return prefix;
   }
   return std::nullopt;
@@ -217,23 +221,31 @@ void Linter::review_unknown(const Registry& registry, SettingReview& review) {
     if (name.starts_with("btl_tcp_bandwidth_") || name.starts_with("btl_tcp_latency_"))
       return;  // made for each interface
     const Registry& other = registries_.other_series();
-    const bool elsewhere = other.find(name) != nullptr || unlisted_component(other, name);
+
     if (const auto prefix = unlisted_component(registry, name))
       return reviewer.report(
           "name.not-built", Severity::info,
           fmt::format("{} belongs to {}, which is not built here, so the name could not be checked", name, *prefix),
           "lint the file on a node that has it");
-    if (elsewhere) {
+    if (const Parameter* elsewhere = other.find(name)) {
+      const bool launchers = value_or(other.projects, elsewhere->framework) == "orte";
       const auto [new_name, new_value] = translate(name, value, registry.series());
       const bool moved = new_name.starts_with("PRTE_") || registry.find(new_name) != nullptr;
-      return reviewer.report("name.other-version", Severity::warning,
-                             fmt::format("{} is a name from Open MPI {}; in {} it {}", name, other.series(),
-                                         registry.series(), moved ? "is " + new_name : "does not exist"),
-                             moved ? reviewer.line_with(new_name, new_value) : reviewer.removal());
+      return reviewer.report(
+          "name.other-version", Severity::warning,
+          fmt::format("{} is a name from Open MPI {}; in {} it {}", name, other.series(), registry.series(),
+                      moved       ? "is " + new_name
+                      : launchers ? "does not exist, and the launcher has parameters of its own"
+                                  : "does not exist"),
+          moved       ? reviewer.line_with(new_name, new_value)
+          : launchers ? "look for its successor: ompitool params list --namespace prte"
+                      : reviewer.removal());
     }
   }
   const auto [entry, is_new] = nearest_.try_emplace(registry.space.name + name);
-  if (is_new) entry->second = nearest(name, registry.names());
+  if (is_new && registry.is_open_mpi())
+    entry->second = nearest(translate(name, "", registry.series()).first, registry.names());
+  if (is_new && !entry->second) entry->second = nearest(name, registry.names());
   const auto& close = entry->second;
   // Where the list has gaps, only a near miss in the same family is evidence of a typo.
   const auto family = [](const std::string& text) { return text.substr(0, text.find('_', text.find('_') + 1)); };
@@ -242,7 +254,10 @@ void Linter::review_unknown(const Registry& registry, SettingReview& review) {
     reviewer.report("name.unknown", registry.exhaustive ? Severity::error : Severity::warning,
                     fmt::format("{} is not a parameter and is ignored; did you mean {}?", name, *close),
                     reviewer.line_with(*close, value));
-  else if (registry.exhaustive && !name.starts_with("MPICH_"))
+  else if (name.starts_with("MPICH_") ||
+           (registry.space.name == "prte" && !translate("PRTE_MCA_" + name, "", "4.1").first.starts_with("PRTE_")))
+    return;  // the compiler wrappers' and Cray's variables, and names that prte_info leaves out
+  else if (registry.exhaustive)
     reviewer.report("name.unknown", Severity::warning, fmt::format("{} is not a parameter and is ignored", name),
                     reviewer.removal());
   else
@@ -261,6 +276,7 @@ SettingReview Linter::review(const Registry& registry, const Setting& setting) {
     review_unknown(registry, review);
   } else if (reviewer.check_status(*parameter)) {
     reviewer.check_value(*parameter);
+    if (registry.in_source.contains(parameter->name) || opposite_list(parameter->name)) reviewer.check_list();
     if (registry.in_source.contains(parameter->name)) reviewer.check_selection(parameter->name, runs_here_);
     if (registry.is_open_mpi()) reviewer.check_eager_limit(*parameter);
   }

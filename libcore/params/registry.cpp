@@ -12,7 +12,10 @@ void Registry::build_index() {
   all_names.clear();
   const auto enter = [&](const std::string& name, std::size_t position) {
     if (!index.emplace(name, position).second) return;
-    if (parameters[position].presence != "removed") all_names.push_back(name);
+    const Parameter& parameter = parameters[position];
+    if (parameter.presence != "removed") all_names.push_back(name);
+    if (parameter.presence == "listed")
+      add_unique(listed[parameter.framework], name.starts_with("btl_vader_") ? "vader" : parameter.component);
     for (const auto& spelling : spellings(name)) index.emplace(spelling, position);
   };
   for (std::size_t position = 0; position < parameters.size(); ++position) {

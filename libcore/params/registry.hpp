@@ -35,6 +35,8 @@ struct Registry {
 
   std::unordered_map<std::string, std::size_t> index{};
   Strings all_names{};
+  /// By framework, the components whose parameters were listed.
+  ComponentLists listed{};
 };
 OMPITOOL_DECLARE_JSON(Registry);
 

@@ -47,6 +47,19 @@ class RulesReader {
         const auto digit = word.find_first_of("0123456789");
         const bool negative = digit == 1 && word[0] == '-';
         if (word == "rule-file-version-2") has_header_ = true;
+        char* end = nullptr;
+        std::strtol(word.c_str(), &end, 0);
+        if (digit == 0 && *end != '\0')
+          findings_.push_back(
+              {"value.misread",
+               Severity::error,
+               fmt::format("'{}' is misread: a rules file has no units, fractions or separators", printable(word)),
+               printable(content),
+               "write a plain whole number",
+               {},
+               {},
+               path_,
+               line});
         if (digit != std::string::npos)
           numbers_.emplace_back(std::strtol(word.c_str() + (negative ? 0 : digit), nullptr, 0), line);
       }
@@ -195,6 +208,13 @@ std::string format_rules_file(const CollectiveRules& rules) {
   }
   return fmt::format(
       "# Written by ompitool from a profile. Algorithm 0 is Open MPI's own choice.\n{} # collectives\n{}", count, text);
+}
+
+std::string write_rules_file(const fs::path& path, const CollectiveRules& rules) {
+  const std::string text = format_rules_file(rules), old = try_read(path).value_or("");
+  if (!old.starts_with(text.substr(0, text.find('\n')))) return replace_keeping_backup(path, text);
+  if (old != text) write_atomically(path, text);
+  return "";
 }
 
 Findings lint_rule(const CollectiveRule& rule, const std::string& path, const std::string& version) {

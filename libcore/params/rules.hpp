@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "libcore/base/files.hpp"
 #include "libcore/base/finding.hpp"
 
 // Rules that choose the algorithms of Open MPI's tuned collectives.
@@ -30,6 +31,8 @@ using CollectiveRules = std::vector<CollectiveRule>;
 
 /// The classic file. Whatever no rule covers keeps the built-in choice; of two rules, the later wins.
 std::string format_rules_file(const CollectiveRules& rules);
+/// A file there that is not one of ours is kept as a backup, whose name is returned.
+std::string write_rules_file(const fs::path& path, const CollectiveRules& rules);
 /// Reads a classic file as Open MPI does, and reports what would be ignored or would abort a job.
 Findings lint_rules_file(std::string_view text, const std::string& path, const std::string& version);
 Findings lint_rule(const CollectiveRule& rule, const std::string& path, const std::string& version);

@@ -157,7 +157,8 @@ std::optional<std::string> intended_value(const Parameter& parameter, const std:
   const double number = std::strtod(compact.c_str(), &end);
   const std::string_view unit = end;
   const auto power = unit.empty() ? 0 : std::string_view(" kmgt").find(unit[0]);
-  if (end == compact.c_str() || power == std::string_view::npos ||
+  // "1.000" may be one or a thousand.
+  if (end == compact.c_str() || (unit.empty() && has(compact, '.')) || power == std::string_view::npos ||
       (unit.size() > 1 && unit.substr(1) != "b" && unit.substr(1) != "ib"))
     return std::nullopt;
   const double scaled = std::ldexp(number, static_cast<int>(10 * power));

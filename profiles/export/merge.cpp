@@ -11,11 +11,24 @@ constexpr std::string_view block_start = ">>> ompitool: the next export replaces
 /// A line that sets one of our parameters under any name, or the list that may not stand beside it.
 bool clashes(const std::string& line, const Profile& profile) {
   const McaFile parsed = parse_mca_file(line + "\n", "");
-  if (parsed.settings.size() != 1 || !parsed.exports.empty() || !parsed.error_lines.empty()) return false;
-  const std::string name = translate(parsed.settings[0].name, "", "5.0").first;
-  return std::any_of(profile.mca.begin(), profile.mca.end(), [&](const Setting& ours) {
-    return translate(ours.name, "", "5.0").first == name || (opposite_list(ours.name) == name && !ours.value.empty());
-  });
+  for (const auto& theirs : parsed.settings) {
+    if (theirs.name == "mca_base_env_list" && !profile.env.empty())
+      throw bad_input(
+          "the file sets mca_base_env_list, which cannot stand beside the profile's env; move those variables into the "
+          "profile, or export --as sh");
+    const std::string name = translate(theirs.name, "", "5.0").first;
+    if (std::none_of(profile.mca.begin(), profile.mca.end(), [&](const Setting& ours) {
+          return translate(ours.name, "", "5.0").first == name ||
+                 (opposite_list(ours.name) == name && !ours.value.empty());
+        }))
+      continue;
+    if (parsed.settings.size() + parsed.exports.size() > 1)
+      throw bad_input(
+          "the file sets {} on a line with other settings, and so does the profile; give it a line of its own",
+          theirs.name);
+    return true;
+  }
+  return false;
 }
 
 }  // namespace

@@ -67,7 +67,7 @@ bool LiveNode::has_live_interface(const Strings& entries) {
   return std::any_of(interfaces_->begin(), interfaces_->end(), [&](const Interface& interface) {
     const bool listed = entries == Strings{"any"} ? interface.kind != "loopback" && !interface.addresses.empty()
                                                   : interface_listed(interface, entries);
-    return listed && interface.up == true && root_.number("/sys/class/net/" + interface.name + "/carrier") != 0;
+    return listed && interface.up == true && interface.carrier != false;
   });
 }
 

@@ -8,9 +8,6 @@
 namespace ompitool {
 namespace {
 
-const Strings fabrics_by_speed = {"slingshot", "ugni",      "portals", "infiniband", "omnipath",
-                                  "efa",       "truescale", "roce",    "iwarp",      "usnic"};
-
 struct Contender {
   fs::path path;
   std::size_t folder;
@@ -164,6 +161,7 @@ Strings yield_to_user(Profile& profile) {
     if (setting.line < first || setting.line > last) taken.push_back(setting.name);
   // Names that mean one thing; setting ours beside the user's would override or contradict it.
   const auto meaning = [](const std::string& name) -> std::string {
+    if (name == "mtl" || name == "btl") return "pml";
     if (name == "I_MPI_OFI_PROVIDER") return "FI_PROVIDER";
     if (mentions(name, "_ofi_provider_")) return "ofi_provider";
     if (name.ends_with("_ucx_tls") || name.ends_with("_ucx_devices")) return name.substr(name.find("_ucx_"));

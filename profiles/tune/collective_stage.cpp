@@ -179,7 +179,7 @@ class CollectiveTuner {
     for (std::size_t index = anchors.size(); index-- > 0;) {  // large messages have the most to gain
       if (tuner_.journal->clock() < until) winners[index] = best_at(collective, anchors[index], until);
     }
-    std::uint64_t low = 0;
+    std::uint64_t low = anchors[0] > KiB ? anchors[0] / 2 : 0;
     for (std::size_t index = 0; index < anchors.size(); ++index) {
       const bool is_last = index + 1 == anchors.size();
       const std::uint64_t next = is_last ? 2 * anchors[index] + 1

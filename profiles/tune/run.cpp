@@ -126,12 +126,12 @@ Json run_tune(const TuneRequest& request, const Progress& progress) {
   tuner.profile.description =
       tuner.profile.evidence.empty() ? "No setting was found to beat the defaults." : "Made by ompitool tune.";
   if (!tuner.profile.collectives.empty())
-    write_atomically(fs::path(request.output).replace_extension(".rules"),
-                     format_rules_file(tuner.profile.collectives));
-  write_atomically(request.output, format_profile(tuner.profile));
+    write_rules_file(fs::path(request.output).replace_extension(".rules"), tuner.profile.collectives);
+  const std::string backup = replace_keeping_backup(request.output, format_profile(tuner.profile));
   tuner.journal->discard();
   Json report = report_of(tuner);
   report["profile"] = request.output;
+  report["backup"] = backup;
   return report;
 }
 

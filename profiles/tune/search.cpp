@@ -103,7 +103,8 @@ std::vector<Config> Search::race(const Config& base, const std::vector<Config>& 
   };
   for (int round = 0; round < 4 && !alive.empty(); ++round) {
     std::vector<Config> order = alive;
-    std::shuffle(order.begin(), order.end(), random_);
+    // The likeliest candidates come first, in case time runs out within the first round.
+    if (round > 0) std::shuffle(order.begin(), order.end(), random_);
     order.insert(order.begin() + static_cast<long>(trials_[base].empty() ? 0 : random_() % order.size()), base);
     for (const auto& config : order) {
       // The first round may run over its share: a candidate never tried is a worse loss than a later stage's time.
@@ -197,6 +198,8 @@ bool Search::improve(Climb& climb, const Dimension& dimension, double until) {
     if (comparison.outcome == Ruling::undecided) climb.out_of_time = true;
     if (comparison.outcome == Ruling::undecided || comparison.outcome == Ruling::no_gain) break;
   }
+  const auto is_untried = [&](const Config& config) { return trials_[config].empty() && !rejected_.contains(config); };
+  climb.out_of_time = climb.out_of_time || std::any_of(candidates.begin(), candidates.end(), is_untried);
   return false;
 }
 

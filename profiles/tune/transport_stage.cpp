@@ -108,6 +108,8 @@ void tune_transport(Tuner& tuner, double until) {
       tuner.hooks_for(point_to_point_bench(tuner, "transport, one node", {hosts[0]}, true), base).measure;
   const auto veto = [&](const Config& config) -> std::string {
     if (!config.contains("OMPI_MCA_pml") || !tuner.request.command.empty()) return "";
+    if (is_software_provider(value_or(config, "OMPI_MCA_mtl_ofi_provider_include")))
+      return "it has no shared memory within a node";
     const Trial before = within_node(base), after = within_node(config);
     if (!after.failure.empty()) return "it fails within a node: " + after.failure;
     double loss = 0;

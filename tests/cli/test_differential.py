@@ -9,7 +9,7 @@ NAMES = [
     "btl_tcp_links", "btl_tcp_sndbuf", "btl_tcp_if_include", "btl_tcp_endpoint_cache", "btl_vader_fbox_max",
     "btl_vader_backing_directory", "btl_self_free_list_num", "btl_self_latency", "pml_ob1_priority",
     "pml_ob1_unexpected_limit", "pml_ob1_use_all_rdma", "pml_ob1_send_pipeline_depth", "coll_tuned_bcast_algorithm",
-    "coll_tuned_use_dynamic_rules", "coll_tuned_dynamic_rules_filename", "coll_basic_crossover", "fcoll_base_verbose",
+    "coll_tuned_use_dynamic_rules", "coll_tuned_dynamic_rules_filename", "coll_basic_crossover",
     "mpi_warn_on_fork", "mpi_add_procs_cutoff", "osc_rdma_buffer_size", "btl_vader_free_list_inc",
 ]
 VALUES = [
@@ -44,6 +44,8 @@ def test_effective_values_agree_with_ompi_info(sh, series):
         sh.write("etc/openmpi-mca-params-override.conf", random_file(rng, series) if seed % 2 else "")
         env = {"OMPI_MCA_" + spelling(rng, name, series): rng.choice(VALUES) for name in rng.sample(NAMES, 5)}
         env["OPAL_SYSCONFDIR"] = f"{sh.folder}/etc"
+        # A verbosity that is rejected stops ompi_info altogether.
+        env["OMPI_MCA_fcoll_base_verbose"] = rng.choice(["info", "7", "010", "200", " warn", ""])
         if seed % 3 == 1:
             env["OMPI_MCA_mca_base_param_files"] = rng.choice(["none"] + [f"{sh.folder}/extra.conf,{sh.folder}/etc/openmpi-mca-params.conf"] * 3)
         if seed % 4 == 2:
@@ -55,7 +57,7 @@ def test_effective_values_agree_with_ompi_info(sh, series):
             if len(fields) == 7 and fields[3:6:2] == ["param", "value"]:
                 real[fields[4]] = fields[6][1:-1] if ":" in fields[6] else fields[6]
         ours = {p["name"]: p["value"] for p in sh.json("params list --direct", **env)["parameters"]}
-        for name in NAMES:
+        for name in NAMES + ["fcoll_base_verbose"]:
             name = name.replace("_vader_", "_sm_") if series == "5.0" else name
             if name in real:
                 compared += 1

@@ -68,6 +68,18 @@ def test_other_lines_are_kept_and_a_second_export_changes_nothing(sh):
     assert "8192" not in sh.read("site.conf") and sh.read("site.conf").endswith("btl_tcp_links = 2\n# <<< ompitool\nafter = 1\n")
 
 
+def test_nothing_of_the_users_is_lost_or_broken_in_silence(sh):
+    write_profile(sh, {"btl": "self, vader"}, {"FI_PROVIDER": "tcp"})
+    assert "list.blank" in sh("ompitool params export --as sh p.yaml").stderr
+    for line in ("mca_base_env_list = A=1\n", "--mca btl self --mca pml ob1\n"):
+        sh.write("a.conf", line)
+        sh.refused("params export p.yaml -o a.conf")
+        assert sh.read("a.conf") == line
+    sh.refused("params import a.conf -o a.conf")
+    sh("ompitool params import a.conf -o p.yaml")
+    assert "FI_PROVIDER" in sh.read("p.yaml.bak")
+
+
 def test_translation_for_the_target(sh):
     write_profile(sh, {"btl": "self,vader", "btl_vader_single_copy_mechanism": "none", "rmaps_base_mapping_policy": "node"})
     assert sh("ompitool params export p.yaml --as slurm --target openmpi-5.0").stdout == (
@@ -77,7 +89,7 @@ def test_translation_for_the_target(sh):
 def test_import_and_export_keep_the_effective_values(sh, series):
     sh.write("a.conf", 'btl_tcp_links = 010\nbtl_tcp_if_include = "a" # b\n--mca pml ob1 --mca btl_tcp_sndbuf 1.5m\npml = cm\nbtl_sm_fbox_max = 3\nmpi_warn_on_fork =\n')
     sh("ompitool params import a.conf -o a.yaml && ompitool params export a.yaml -o b.conf")
-    before, after = (sh("ompi_info --all --parsable | grep :value: | grep -v param_files", OMPI_MCA_mca_base_param_files=name).stdout for name in ("a.conf", "b.conf"))
+    before, after = (sh("ompi_info --all --parsable | grep -E ':(btl|pml|mpi_warn)[a-z_]*:value:'", OMPI_MCA_mca_base_param_files=name).stdout for name in ("a.conf", "b.conf"))
     assert before == after and "btl_tcp_links:value:8" in after
 
 

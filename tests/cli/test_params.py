@@ -69,6 +69,8 @@ MISTAKES = [
     ("btl_tcp_links =", "value.empty", "remove"),
     ("btl_tcp_eager_limit = 8", "value.too-small", "65536"),
     ("btl = self, vader", "list.blank", "btl = self,vader"),
+    ("btl_tcp_if_include = eth0 eth1", "list.blank", "eth0,eth1"),
+    ("btl_sm_eager_limt = 8k", "name.unknown", "btl_vader_eager_limit = 8k"),
     ("btl = self,sm", "list.unknown-component", "btl = self,vader"),
     ("btl = self,^tcp", "list.caret", "btl = ^self,tcp"),
     ("btl = vader,tcp", "list.no-self", "btl = self,vader,tcp"),
@@ -137,6 +139,10 @@ def test_lint_of_profiles_and_rules(sh):
     assert [(f["id"], f["line"]) for f in sh.json("params lint p.yaml", 1)["findings"]] == [("value.misread", 3), ("rules.two-process", 5)]
     sh("ompitool params lint --fix p.yaml", 1)
     assert '  btl_tcp_sndbuf: "1572864" # big\n' in sh.read("p.yaml")
+    sh.write("m.yaml", "schema: 1\nmatch: {fabric: infinband, subnet: 10.0.0.0/33}\n")
+    assert ids(sh.json("params lint m.yaml", 1)) == ["value.rejected"] * 2
+    sh.write("units", "1\n2\n1\n1\n2\n0 3 0 0\n64k 4 0 0\n")
+    assert ids(sh.json("params lint units", 1)) == ["value.misread"]
     sh.write("rules", "1\n2\n1\n1\n2\n0 3 0 0\n")
     assert ids(sh.json("params lint rules", 1)) == ["rules.malformed"]
 

@@ -31,8 +31,9 @@ def test_the_users_job_as_the_benchmark(sh):
 
 def test_the_defaults_may_be_best(sh):
     sh.write("job", JOB)
+    sh.write("p.yaml", "earlier")
     assert "the defaults are already best" in sh(f"ompitool tune -o p.yaml --param UCX_RNDV_THRESH=1,5 {BY_FIGURE}").stdout
-    assert yaml.safe_load(sh.read("p.yaml"))["mca"] == {}
+    assert yaml.safe_load(sh.read("p.yaml"))["mca"] == {} and sh.read("p.yaml.bak") == "earlier"
 
 
 def test_resume_loses_no_measurement(sh):
@@ -54,7 +55,7 @@ def test_a_real_gain_with_the_worker(sh, series):
 
 
 def test_a_setting_that_open_mpi_ignores_is_never_credited(sh, series):
-    sh.write("etc/openmpi-mca-params-override.conf", "btl_vader_eager_limit = 4096\npml = ob1\n")
+    sh.write("etc/openmpi-mca-params-override.conf", f"btl_{'vader' if series == '4.1' else 'sm'}_eager_limit = 4096\npml = ob1\n")
     report = sh.json("tune -o p.yaml --sizes 4k --param btl_vader_eager_limit=32k", OPAL_SYSCONFDIR=f"{sh.folder}/etc")
     assert report["settings"] == {} and "MPI ignored" in report["stages"][0]["rejected"][0]["reason"]
 

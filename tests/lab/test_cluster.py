@@ -43,7 +43,8 @@ def test_each_fault_is_named_for_the_right_reason(sh):
     assert blame(report) == [("cluster.differs", "n2"), ("cluster.differs", "n3"), ("cluster.duplicate-address", "n[4-5]"),
                              ("cluster.firewall", "n6"), ("host.unreachable", "n9"), ("net.host-only-interface", "n[4-5]")]
     assert sorted(f["message"] for f in report["findings"] if f["id"] == "cluster.differs") == ["nodes differ in eth0 MTU", "nodes differ in eth0 speed"]
-    assert sh.json("probe --from all.json", 1)["groups"] == report["groups"]
+    replayed = sh.json("probe --from all.json", 1)
+    assert (replayed["groups"], blame(replayed)) == (report["groups"], blame(report))
     assert blame(sh.load("pairs.json")) == [("host.unreachable", "n9"), ("pairs.failed-node", "n6"), ("pairs.slow-node", "n2")]
     assert sh.read("r.html").count("<rect") == 81
 
@@ -54,6 +55,11 @@ def test_a_switch_that_carries_less_than_the_hosts_mtu_and_a_rejecting_firewall(
            + FIREWALL.format("n3", "reject with tcp reset") + "ompitool probe --hosts 'n[1-4]' --format json >refused.json || true")
     assert blame(sh.load("mtu.json")) == [("cluster.path-mtu", "n2")]
     assert blame(sh.load("refused.json")) == [("cluster.firewall", "n3")] and "refused" in finding(sh.load("refused.json"), "cluster.firewall")["message"]
+
+
+def test_a_pulled_cable_is_not_taken_for_a_firewall(sh):
+    sh.lab("-n 3", "ssh switch ip link set eth0-n2 down\nompitool probe --hosts 'n[1-3]' --format json >probe.json || true")
+    assert blame(sh.load("probe.json")) == [("net.no-carrier", "n2")]
 
 
 def test_a_slow_link_is_not_blamed_on_a_node(sh):
@@ -89,11 +95,11 @@ def test_banners_a_hung_host_and_ctrl_c(sh):
 
 def test_slurm_as_the_launcher_and_with_the_documented_prolog(sh):
     sh.build_judge()
-    sh.write(".config/ompitool/profiles/site.yaml", "schema: 1\nmca: {btl_tcp_links: 2, x: 'a b;$(c) \"d\"'}\n")
+    sh.write(".config/ompitool/profiles/site.yaml", "schema: 1\nmca: {btl_tcp_links: 2}\nenv: {I_MPI_X: 'a b;$(c) \"d\"'}\n")
     sh.write("job.sh", f"""set -e
         ompitool probe --hosts allocation --format json >probe.json
         ompitool pingpong --hosts allocation --format json >pairs.json
-        srun -N2 --mpi=pmix sh -c 'printenv OMPI_MCA_x; ompi_info --param btl tcp --level 9 --parsable | grep links:value; exec ./judge 8' >ranks
+        srun -N2 --mpi=pmix sh -c 'printenv I_MPI_X; ompi_info --param btl tcp --level 9 --parsable | grep links:value; exec ./judge 8' >ranks
         SLURM_MPI_TYPE=pmix ompitool pingpong n2 -t mpi --launcher srun --sizes 8 --iterations 3
         PATH=$PWD/bin:$PATH OMPI_MCA_btl=nonesuch {SOURCE}/examples/healthcheck.sh || sinfo -hR -o '%n %E' >drained""")
     sh.lab("-n 2", f"slurm {SOURCE}/examples/taskprolog.sh salloc -N2 bash job.sh")

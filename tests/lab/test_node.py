@@ -6,7 +6,7 @@ from support.harness import MPICH_5, finding, ids
 
 PROBE = "ompitool probe --format json --fix-profile fix.yaml >probe.json || true\n"
 APPLY_FIX = 'eval "$(ompitool params export fix.yaml --as sh)"\nompitool probe --strict\n'
-LOCAL_JOB = "ompitool pingpong -t mpi --sizes 1m --iterations 3 --verify"
+
 
 MATRIX = [
     "", "OMPI_MCA_btl=self,tcp", "OMPI_MCA_btl=self,vader", "OMPI_MCA_btl=self,nonesuch", "OMPI_MCA_pml=ucx",
@@ -65,10 +65,12 @@ def test_a_slow_management_network(sh):
 
 
 def test_denied_cma(sh, series):
-    sh.write("inner.sh", f"set -e\n{PROBE}{LOCAL_JOB} >before.txt 2>&1 || true\n{APPLY_FIX}{LOCAL_JOB}")
+    job = "mpirun -n 2 ./judge 1048576"
+    sh.build_judge()
+    sh.write("inner.sh", f"set -e\n{PROBE}{job} >before.txt 2>&1 || true\n{APPLY_FIX}{job} >after.txt 2>&1")
     sh.lab("-n 1", "deny_cma bash inner.sh")
     assert "seccomp" in finding(sh.load("probe.json"), "cma.denied")["evidence"]
-    assert "damaged" in sh.read("before.txt") or "MPI job" in sh.read("before.txt")
+    assert "Read -1" in sh.read("before.txt") and "Read -1" not in sh.read("after.txt")
 
 
 @pytest.mark.parametrize("setting, wanted", [

@@ -58,7 +58,7 @@ class Shell:
             "OMPI_ALLOW_RUN_AS_ROOT": "1",
             "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
             "OMPI_CC": "gcc",
-            "MPICH_CC": "gcc",
+            
             "LANG": "C.UTF-8",
             "TEST_MARK": str(folder),
             **{name: value for name, value in os.environ.items() if name.endswith("SAN_OPTIONS")},

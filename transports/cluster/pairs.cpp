@@ -65,7 +65,7 @@ class Surveyor {
       survey.findings.push_back(
           {example.error.empty() ? "pairs.slow-node" : "pairs.failed-node",
            Severity::error,
-           fmt::format("{} {} with {} of its partners", host, example.error.empty() ? "is slow" : "fails", bad.size()),
+           fmt::format("this host {} with {} of its partners", example.error.empty() ? "is slow" : "fails", bad.size()),
            evidence_of(example),
            fmt::format("check {0}'s own link, adapter and load: ompitool probe --hosts {0}", host),
            {},

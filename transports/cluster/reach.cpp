@@ -70,11 +70,11 @@ struct Fault {
       pattern.evidence = evidence.at(key);
       findings.push_back(pattern);
     };
-    // When most hosts are to blame, the network is.
-    if (2 * blame.hosts.size() > involved.size()) {
+    // When most paths fail and no one host explains it, the network is to blame.
+    if (2 * pairs.size() > tested.size() && blame.hosts.size() + blame.links.size() > 1) {
       Strings all(involved.begin(), involved.end());
       std::sort(all.begin(), all.end(), natural_less);
-      return add_finding(all, blame.hosts[0]);
+      return add_finding(all, pairs[0].first);
     }
     for (const auto& host : blame.hosts) add_finding({host}, host);
     for (const auto& [a, b] : blame.links) add_finding({a, b}, fmt::format("{} {}", a, b));
@@ -141,7 +141,7 @@ void ReachCheck::add(const Snapshot& node) {
   auto& addresses = addresses_[node.host];
   for (const Interface* interface : tcp_interfaces(node)) {
     for (const auto& text : interface->addresses) {
-      if (has(text, ':') || is_host_only(node, *interface)) continue;
+      if (has(text, ':') || interface->carrier == false || is_host_only(node, *interface)) continue;
       addresses.push_back({text, interface->mtu.value_or(1500)});
       ++owners_[text];
     }
@@ -219,7 +219,7 @@ Findings ReachCheck::run(Fleet& fleet) const {
   narrow.report(
       tested,
       {"cluster.path-mtu", Severity::error, "the path carries less than the hosts' MTU, so large messages hang", "",
-       "raise the MTU of the switch ports, or lower the hosts': ip link set INTERFACE mtu MTU"},
+       "raise the MTU of the switch ports, or lower the hosts' to the size that passes"},
       findings);
   if (!unchecked.empty())
     findings.push_back({"cluster.mtu-unchecked",
