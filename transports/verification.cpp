@@ -102,12 +102,12 @@ Findings verify_mpi(const Worker& worker, const Snapshot& node, double timeout, 
       const Measurement measurement = measure_mpi(worker, {.settings = settings, .timeout = timeout},
                                                   short_checked_sweep(timeout), [](std::string_view) {});
       require_intact(measurement);
-      auto path = measurement.conditions.at("mpi").get<MpiPath>();
-      // MPICH logs its netmod, and nothing about its shared memory.
-      if (predicted != nullptr && predicted->btl == "shm") path = {.pml = path.pml, .btl = "shm"};
-      if (predicted != nullptr && path.provider.empty()) path.provider = predicted->provider;
-      observed[scope] = {{"works", true}, {"summary", path.summary()}};
-      if (predicted != nullptr && predicted->summary() != path.summary())
+      const auto path = measurement.conditions.at("mpi").get<MpiPath>();
+      // MPICH logs nothing about its shared memory, and not every UCX logs its transports.
+      const bool is_logged =
+          predicted != nullptr && predicted->btl != "shm" && (predicted->provider.empty() || !path.provider.empty());
+      observed[scope] = {{"works", true}, {"summary", is_logged ? path.summary() : "works, and does not log its path"}};
+      if (is_logged && predicted->summary() != path.summary())
         findings.push_back({"verify.mismatch", Severity::warning,
                             fmt::format("a real job took another path ({}) than predicted", where),
                             fmt::format("predicted: {}; observed: {}", predicted->summary(), path.summary()),

@@ -136,7 +136,7 @@ class TreeBuilder final : public YAML::EventHandler {
 /// Strings that another YAML reader would take for a number, a date or a truth value.
 bool needs_quotes(const std::string& text) {
   static const Strings keywords = {"true", "false", "yes", "no", "on", "off", "y", "n", "null", "~", "=", "<<"};
-  return text.empty() || has(std::string_view("0123456789+-."), text[0]) || has(keywords, lower(text));
+  return text.empty() || has(std::string_view("0123456789+-.:?"), text[0]) || has(keywords, lower(text));
 }
 
 void emit(YAML::Emitter& out, const Json& json) {

@@ -188,6 +188,7 @@ Verdict predict_mpich(const Snapshot& node) {
       .pml = "ch4",
       .mtl = netmod,
       .reason = chosen.empty() ? "the first netmod of this build (" + device + ")" : "MPIR_CVAR_CH4_NETMOD chooses it"};
+  const MpiPath local_ucx = through_ucx(node, network).within_node;
   if (netmod == "ucx") network = through_ucx(node, network).between_nodes;
   if (netmod == "ofi" && node.libfabric && !node.libfabric->for_mpi.empty()) {
     network.provider = node.libfabric->for_mpi[0].name;
@@ -200,8 +201,8 @@ Verdict predict_mpich(const Snapshot& node) {
     return {network, network};
   }
   const bool no_local = has(Strings{"1", "yes", "true", "on"}, lower(value_or(node.environment, "MPIR_CVAR_NOLOCAL")));
-  return {no_local ? network : MpiPath{.pml = "ch4", .btl = "shm", .reason = "ch4 has shared memory of its own"},
-          network};
+  if (no_local) return {netmod == "ucx" ? local_ucx : network, network};
+  return {{.pml = "ch4", .btl = "shm", .reason = "ch4 uses shared memory within a node"}, network};
 }
 
 }  // namespace

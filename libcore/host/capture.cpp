@@ -32,6 +32,7 @@ void add_topology(const CaptureOptions& options, Snapshot& snapshot) {
     get_field(topology, "host", snapshot.host);
     get_field(topology, "interfaces", snapshot.interfaces);
     get_field(topology, "adapters", snapshot.adapters);
+    return;
   }
   const auto places = topology.at("pci").get<std::vector<PciDevice>>();
   for (auto& interface : snapshot.interfaces) add_locality(interface.pci, places);

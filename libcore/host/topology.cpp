@@ -63,7 +63,7 @@ PciDevice place_of(const HwlocTopology& topology, hwloc_obj_t device, const std:
 Adapter adapter_of(hwloc_obj_t device, const std::optional<PciDevice>& pci) {
   Adapter adapter{.name = device->name, .driver = driver_from_name(device->name), .pci = pci};
   if (pci && device->parent->attr->pcidev.vendor_id == 0x15b3 && adapter.driver.empty()) adapter.driver = "mlx5";
-  adapter.pci = pci;
+
   static const StringMap states = {{"1", "DOWN"}, {"2", "INIT"}, {"3", "ARMED"}, {"4", "ACTIVE"}};
   std::string link_layer = "InfiniBand";
   for (int number = 1; !info_of(device, fmt::format("Port{}State", number)).empty(); ++number) {
@@ -102,7 +102,7 @@ Json collect_topology(const CaptureOptions& options) {
   for (hwloc_obj_t device : topology.objects(HWLOC_OBJ_OS_DEVICE)) {
     if (device->name == nullptr) continue;
     std::optional<PciDevice> pci;
-    if (device->parent->type == HWLOC_OBJ_PCI_DEVICE) pci = PciDevice{address_of(device->parent)};
+    if (device->parent->type == HWLOC_OBJ_PCI_DEVICE) pci = place_of(topology, device->parent, gpus);
     if (device->attr->osdev.type == HWLOC_OBJ_OSDEV_OPENFABRICS) adapters.push_back(adapter_of(device, pci));
     if (device->attr->osdev.type == HWLOC_OBJ_OSDEV_NETWORK)
       interfaces.push_back(

@@ -68,8 +68,8 @@ Command worker_command(const Worker& worker, JobShape shape, bool trace) {
 Error failure_of(Outcome outcome) {
   Strings lines = lines_of(outcome.errors);
   std::erase_if(lines, [](const std::string& line) {
-    return line.starts_with('[') &&
-           (mentions(line, "mca:") || mentions(line, "select:") || mentions(line, "btl:") || mentions(line, "mtl:"));
+    return line.starts_with('[') && (mentions(line, "mca:") || mentions(line, "select:") || mentions(line, "btl:") ||
+                                     mentions(line, "mtl:") || mentions(line, "mtl_ofi_component.c"));
   });
   outcome.errors = join(lines, "\n");
   outcome.errors.erase(0, mentions(outcome.errors, "-----") ? outcome.errors.find("-----") : 0);

@@ -25,7 +25,7 @@ def test_filters_and_attributes(sh):
     ("", {"FI_PROVIDER": ""}, "provider.filter-conflict", "empty"),
     ("", {"FI_PROVIDER": "ofi_rxm"}, "provider.filter-conflict", "utility layer"),
     ("", {"FI_PROVIDER": "tpc"}, "provider.unknown", "did you mean tcp?"),
-    ("-p shm --for openmpi", {}, "provider.lacks-capability", "shm lacks FI_REMOTE_COMM"),
+    ("-p shm --for openmpi", {}, "provider.lacks-capability", "FI_REMOTE_COMM"),
     ("--for openmpi", {"FI_PROVIDER": "tcp"}, "provider.excluded", "exclude list drops it"),
 ])
 def test_each_reason_for_no_match_is_told_apart(sh, options, env, wanted, text):

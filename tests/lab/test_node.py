@@ -70,7 +70,8 @@ def test_denied_cma(sh, series):
     sh.write("inner.sh", f"set -e\n{PROBE}{job} >before.txt 2>&1 || true\n{APPLY_FIX}{job} >after.txt 2>&1")
     sh.lab("-n 1", "deny_cma bash inner.sh")
     assert "seccomp" in finding(sh.load("probe.json"), "cma.denied")["evidence"]
-    assert "Read -1" in sh.read("before.txt") and "Read -1" not in sh.read("after.txt")
+    assert ("Read -1" in sh.read("before.txt")) == (series == "4.1")  # 5.0 falls back in silence
+    assert "Read -1" not in sh.read("after.txt")
 
 
 @pytest.mark.parametrize("setting, wanted", [

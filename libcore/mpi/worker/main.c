@@ -14,6 +14,8 @@ enum { PROTOCOL = 1, LINE_BYTES = 65536, NAME_BYTES = 64 };
 
 int rank, ranks;
 static char* rest_of_command;
+/* An answer is written in one piece, because libraries log to standard output meanwhile. */
+static FILE* pending_answer;
 
 const char* next_word(void) { return strtok_r(NULL, " \n", &rest_of_command); }
 
@@ -26,7 +28,7 @@ void answer(const char* format, ...) {
   if (rank != 0) return;
   va_list arguments;
   va_start(arguments, format);
-  vprintf(format, arguments);
+  (void)vfprintf(pending_answer, format, arguments);
   va_end(arguments);
 }
 
@@ -102,12 +104,12 @@ int main(int argc, char** argv) {
   } commands[] = {{"layout", report_layout},         {"bind", bind_ends},
                   {"variables", report_variables},   {"p2p", measure_point_to_point},
                   {"cacheline", measure_cache_line}, {"collective", measure_collective}};
-  static char line[LINE_BYTES], output[4 * LINE_BYTES];
+  static char line[LINE_BYTES];
   /* Whatever happens to the launcher, no rank outlives it or its deadline. */
   const unsigned deadline = argc > 1 ? (unsigned)strtoul(argv[1], NULL, 10) : 600;
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   alarm(deadline);
-  (void)setvbuf(stdout, output, _IOFBF, sizeof output);
+
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
@@ -116,11 +118,15 @@ int main(int argc, char** argv) {
     alarm(deadline);
     const char* name = strtok_r(line, " \n", &rest_of_command);
     if (!name || strcmp(name, "quit") == 0) break;
+    char* text = NULL;
+    size_t length = 0;
+    pending_answer = open_memstream(&text, &length);
     answer("\n@ompitool {");
     for (size_t i = 0; i < sizeof commands / sizeof *commands; ++i)
       if (strcmp(name, commands[i].name) == 0) commands[i].run();
     answer("}\n");
-    (void)fflush(stdout);
+    if (fclose(pending_answer) != 0 || write(STDOUT_FILENO, text, length) < 0) MPI_Abort(MPI_COMM_WORLD, 1);
+    free(text);
   }
   MPI_Finalize();
   return 0;
