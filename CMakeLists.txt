@@ -76,7 +76,7 @@ target_compile_definitions(ompitool_objects PRIVATE OMPITOOL_VERSION="${PROJECT_
 
 add_library(ompitool SHARED)
 target_link_libraries(ompitool PRIVATE ompitool_objects)
-target_link_options(ompitool PRIVATE -Wl,--version-script=${PROJECT_SOURCE_DIR}/api/exports.map)
+target_link_options(ompitool PRIVATE -Wl,-Bsymbolic-functions -Wl,--version-script=${PROJECT_SOURCE_DIR}/api/exports.map)
 target_include_directories(ompitool PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(ompitool INTERFACE cxx_std_17)
 set_target_properties(ompitool PROPERTIES VERSION 1.0.0 SOVERSION 1 INSTALL_RPATH_USE_LINK_PATH ON)

@@ -86,8 +86,7 @@ void check_single_copy(const Snapshot& node, Findings& findings) {
                                  : through_ucx ? Severity::error
                                                : Severity::warning,
                                  fix.empty() ? "single copy by CMA is denied; MPI is not set to use it"
-                                             : "single copy by CMA is denied, so large messages on this node fail, or "
-                                               "print `Read -1` and take a slow path",
+                                             : "single copy by CMA is denied, so each large message tries it in vain",
                                  fmt::format("process_vm_readv between siblings: {}; {}", facts.cma, cause),
                                  fix.empty() ? "nothing, or lift the restriction" : ""},
                                 fix));

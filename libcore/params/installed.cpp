@@ -5,6 +5,7 @@
 #include "libcore/fabric/libfabric.hpp"
 #include "libcore/params/knowledge.hpp"
 #include "libcore/params/listings.hpp"
+#include "libcore/params/registry_cache.hpp"
 
 namespace ompitool {
 namespace {
@@ -30,14 +31,12 @@ Registry cached(const std::string& space, std::vector<fs::path> sources, const s
   for (const char* name : {"LD_LIBRARY_PATH", "OPAL_PREFIX", "OPAL_SYSCONFDIR", "FI_PROVIDER_PATH"})
     salt += environment_value(name) + "|";
   sources.push_back(data_folder() / "params/unlisted.yaml");
-  const fs::path path = cache_folder() / fmt::format("{}-{}.json", space, cache_key(sources, salt));
-  if (const auto text = try_read(path)) {
-    if (const Json json = Json::parse(*text, nullptr, false); json.contains("parameters")) return json.get<Registry>();
-  }
+  const fs::path path = cache_folder() / fmt::format("{}-{}.registry", space, cache_key(sources, salt));
+  if (auto registry = unpack_registry(try_read(path).value_or(""))) return std::move(*registry);
   Registry registry = make();
   if (registry.parameters.empty()) throw unavailable("{} listed no parameters", sources[0].string());
   try {
-    write_atomically(path, to_text(registry));
+    write_atomically(path, pack_registry(registry));
   } catch (const Error&) {  // a read-only home only costs time
   }
   return registry;
@@ -56,9 +55,10 @@ Registry open_mpi_registry(const MpiInstallation& mpi, double timeout) {
     return made;
   });
   for (auto& parameter : registry.parameters)
-    parameter.default_value =
-        replace_all(replace_all(std::move(parameter.default_value), no_home, home_folder().string()), no_sysconfdir,
-                    registry.sysconfdir);
+    if (mentions(parameter.default_value, "/nonexistent/"))
+      parameter.default_value =
+          replace_all(replace_all(std::move(parameter.default_value), no_home, home_folder().string()), no_sysconfdir,
+                      registry.sysconfdir);
   return registry;
 }
 

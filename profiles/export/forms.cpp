@@ -1,3 +1,4 @@
+#include "libcore/base/environment.hpp"
 #include "libcore/base/error.hpp"
 #include "libcore/params/translation.hpp"
 #include "profiles/export/export.hpp"

@@ -14,7 +14,9 @@ namespace {
 
 bool fits(const std::string& key, const std::string& pattern, const std::string& fact) {
   if (lower(pattern) == lower(fact) || glob_matches(pattern, fact)) return true;
-  if (key == "host") return has(pattern, '[') && has(expand_hosts(pattern), fact);
+  if (key == "host")
+    return pattern.find_first_of("[,") != std::string::npos &&
+           mentions(pattern, fact.substr(0, fact.find_first_of("0123456789"))) && has(expand_hosts(pattern), fact);
   return key == "mpi" && (glob_matches(pattern + "-*", fact) || glob_matches(pattern + ".*", fact));
 }
 

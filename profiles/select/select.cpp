@@ -20,31 +20,54 @@ std::vector<fs::path> default_folders() {
           data_folder() / "profiles"};
 }
 
-/// Only what ranks a profile. Parsing a hundred whole files, evidence and all, would cost more than a prolog may.
-std::optional<std::string> heading_of(const std::string& text) {
-  std::string heading;
-  bool wanted = false;
-  for (const auto& line : lines_of(without_prefix(text, byte_order_mark))) {
-    if (trim(line).empty() || trim(line).starts_with('#') || line.starts_with("---")) continue;
-    if (line[0] != ' ' && line[0] != '-') {
-      const std::string key = line.substr(0, line.find(':'));
-      wanted = key == "schema" || key == "match" || key == "provider";
-      if (!wanted && !has(Strings{"name", "description", "tested", "mca", "env", "collectives", "evidence"}, key))
-        return std::nullopt;
+/// Reads only what ranks a profile, one entry at a time. Parsing a hundred whole files would cost more than a
+/// prolog may, and most of their entries are the same text, which is then parsed once.
+class HeadingReader {
+ public:
+  Profile read(const fs::path& path, bool whole) {
+    const std::string text = read_input(path, profile_limit);
+    try {
+      if (const Strings entries = whole ? Strings() : entries_of(text); !entries.empty()) return combine(entries, path);
+    } catch (const Error&) {  // the whole file gives the true line, or is unusual but sound
     }
-    if (wanted) heading += line + "\n";
+    return parse_profile(text, path);
   }
-  return heading;
-}
 
-Profile read_heading(const fs::path& path, bool whole) {
-  const std::string text = read_input(path, profile_limit);
-  try {
-    if (const auto heading = whole ? std::nullopt : heading_of(text)) return parse_profile(*heading, path);
-  } catch (const Error&) {  // the whole file gives the true line, or is unusual but sound
+ private:
+  /// Each as a profile of its own; none if the file is not laid out plainly.
+  static Strings entries_of(std::string_view text) {
+    static const Strings ranking_keys = {"schema", "match", "provider"},
+                         other_keys = {"name", "description", "tested", "mca", "env", "collectives", "evidence"};
+    Strings entries;
+    std::string key;
+    std::size_t entry_indent = std::string::npos;
+    for (const auto& line : lines_of(without_prefix(text, byte_order_mark))) {
+      const auto indent = line.find_first_not_of(" \r");
+      if (indent == std::string::npos || line[indent] == '#' || line.starts_with("---")) continue;
+      if (indent == 0 && line[0] != '-') key = line.substr(0, line.find(':'));
+      if (has(other_keys, key)) continue;
+      if (!has(ranking_keys, key)) return {};
+      if (key == "match" && indent > 0) entry_indent = std::min(entry_indent, indent);
+      if (indent == 0 || (key == "match" && indent == entry_indent && line[indent] != '-'))
+        entries.emplace_back(key == "schema" ? "" : indent == 0 ? "schema: 1\n" : "schema: 1\nmatch:\n");
+      entries.back() += line + "\n";
+    }
+    return entries;
   }
-  return parse_profile(text, path);
-}
+
+  Profile combine(const Strings& entries, const fs::path& path) {
+    Profile heading{.name = path.stem()};
+    for (const auto& entry : entries) {
+      auto known = parsed_.find(entry);
+      if (known == parsed_.end()) known = parsed_.emplace(entry, parse_profile(entry, "")).first;
+      heading.match.insert(known->second.match.begin(), known->second.match.end());
+      heading.provider += known->second.provider;
+    }
+    return heading;
+  }
+
+  std::map<std::string, Profile> parsed_;
+};
 
 Strings labels_of(const Profile& profile) {
   Strings labels = profile.match.contains("fabric") ? profile.match.at("fabric") : Strings();
@@ -109,6 +132,7 @@ Choice choose_profile(LiveNode& node, const SelectPolicy& policy) {
                                  path});
     }
   };
+  HeadingReader reader;
   std::vector<Contender> contenders;
   const auto folders = policy.folders.empty() ? default_folders() : policy.folders;
   for (std::size_t index = 0; index < folders.size(); ++index) {
@@ -119,7 +143,7 @@ Choice choose_profile(LiveNode& node, const SelectPolicy& policy) {
       const fs::path path = folders[index] / name;
       if (name.starts_with('.') || !looks_like_profile(path, "")) continue;
       unless_damaged(path, [&] {
-        Profile heading = read_heading(path, policy.thorough);
+        Profile heading = reader.read(path, policy.thorough);
         auto reason = node.mismatch(heading.match);
         if (!reason && !policy.require.empty() &&
             position_in(policy.require, labels_of(heading)) == policy.require.size())

@@ -1,4 +1,5 @@
 #include "libcore/params/listings.hpp"
+#include "libcore/params/registry_cache.hpp"
 #include "libcore/params/rules.hpp"
 #include "libcore/params/translation.hpp"
 #include "libcore/params/values.hpp"
@@ -107,6 +108,9 @@ TEST_CASE("property: every name that a listing parser returns can be found") {
       Registry registry = parse(text);
       registry.build_index();
       for (const auto& parameter : registry.parameters) CHECK(registry.find(parameter.name) != nullptr);
+      const std::string packed = pack_registry(registry);
+      CHECK(pack_registry(unpack_registry(packed).value()) == packed);
+      CHECK(!unpack_registry(packed.substr(0, packed.size() - 1)));
     }
   }
 }

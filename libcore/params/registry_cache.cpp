@@ -1,0 +1,55 @@
+#include "libcore/params/registry_cache.hpp"
+
+#include <array>
+
+namespace ompitool {
+namespace {
+
+constexpr std::array text_fields = {&Parameter::name,  &Parameter::framework,     &Parameter::component,
+                                    &Parameter::type,  &Parameter::default_value, &Parameter::help,
+                                    &Parameter::scope, &Parameter::presence,      &Parameter::replacement};
+constexpr std::array list_fields = {&Parameter::synonyms, &Parameter::deprecated_names};
+constexpr std::string_view end_mark = "\nend\n";
+
+}  // namespace
+
+std::string pack_registry(const Registry& registry) {
+  std::string text;
+  const auto put = [&](const std::string& field) { text.append(field, 0, field.find('\0')).push_back('\0'); };
+  Json heading = registry;
+  heading.erase("parameters");
+  put(to_text(heading));
+  for (const auto& parameter : registry.parameters) {
+    for (const auto field : text_fields) put(parameter.*field);
+    for (const auto field : list_fields) put(join(parameter.*field, ","));
+    put(std::to_string(parameter.level));
+    for (const auto& [name, value] : parameter.enumerators) put(std::to_string(value) + ":" + name);
+    put("");
+  }
+  return text.append(end_mark);
+}
+
+std::optional<Registry> unpack_registry(std::string_view text) {
+  if (!text.ends_with(end_mark)) return std::nullopt;
+  text.remove_suffix(end_mark.size());
+  const auto take = [&] {
+    const std::string_view field = text.substr(0, text.find('\0'));
+    text.remove_prefix(std::min(field.size() + 1, text.size()));
+    return field;
+  };
+  const Json heading = Json::parse(take(), nullptr, false);
+  if (!heading.is_object()) return std::nullopt;
+  auto registry = heading.get<Registry>();
+  while (!text.empty()) {
+    Parameter& parameter = registry.parameters.emplace_back();
+    for (const auto field : text_fields) parameter.*field = take();
+    for (const auto field : list_fields) parameter.*field = split(take());
+    parameter.level = static_cast<int>(to_integer(take()).value_or(9));
+    for (auto entry = take(); !entry.empty(); entry = take())
+      parameter.enumerators.emplace_back(entry.substr(entry.find(':') + 1),
+                                         to_integer(entry.substr(0, entry.find(':'))).value_or(0));
+  }
+  return registry;
+}
+
+}  // namespace ompitool
