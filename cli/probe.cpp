@@ -44,7 +44,7 @@ std::string groups_text(const Json& groups) {
     const Json &facts = groups[index].at("facts"), &usual = groups[0].at("facts");
     std::vector<Strings> rows;
     for (const auto& fact : facts.items())
-      if (index == 0 ? fact.value() != "" : member(usual, fact.key().c_str()) != fact.value())
+      if (index == 0 ? !scalar_text(fact.value()).empty() : member(usual, fact.key().c_str()) != fact.value())
         rows.push_back({printable(fact.key()), shown(facts, fact.key().c_str())});
     text += styled(fmt::format("{}: {} node(s){}", shown(groups[index], "hosts"), shown(groups[index], "count"),
                                index == 0 ? "" : ", different in"),

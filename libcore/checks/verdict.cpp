@@ -42,7 +42,7 @@ std::vector<const Adapter*> ucx_adapters(const Snapshot& node) {
   return adapters;
 }
 
-Verdict through_ucx(const Snapshot& node, MpiPath path) {
+Verdict through_ucx(const Snapshot& node, const MpiPath& path) {
   Verdict verdict{path, path};
   for (const Adapter* adapter : ucx_adapters(node)) verdict.between_nodes.devices.push_back(adapter->name);
   verdict.between_nodes.provider = verdict.between_nodes.devices.empty() ? "tcp" : "verbs";

@@ -99,7 +99,7 @@ Registry catalogued_registry(const std::string& series) {
 
 std::string parse_target(const std::string& target) {
   const std::string version(without_prefix(lower(target), "openmpi-"));
-  for (const std::string series : {"4.1", "5.0"})
+  for (std::string series : {"4.1", "5.0"})
     if (version == series || version.starts_with(series + ".") || version == series.substr(0, 1)) return series;
   throw bad_input("unknown target '{}'; choose openmpi-4.1 or openmpi-5.0", printable(target));
 }

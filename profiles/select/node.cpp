@@ -35,18 +35,20 @@ const std::vector<Adapter>& LiveNode::adapters() {
   return *adapters_;
 }
 
-Strings LiveNode::facts(const std::string& key) {
+const Strings& LiveNode::facts(const std::string& key) {
+  if (!facts_.contains(key)) facts_[key] = read_facts(key);
+  return facts_[key];
+}
+
+Strings LiveNode::read_facts(const std::string& key) const {
   if (key == "mpi") return {mpi_ ? mpi_->kind + "-" + mpi_->version : "none"};
   if (key == "cpus") return {std::to_string(sysconf(_SC_NPROCESSORS_ONLN))};
   if (key == "host") return {host_name(), host_name().substr(0, host_name().find('.'))};
-  if (!cpu_) {
-    // Only the first entry: the whole file is slow on a large node.
-    cpu_ = "";
-    std::ifstream file(root_.locate("/proc/cpuinfo"));
-    for (std::string line; std::getline(file, line) && !line.empty();)
-      if (line.starts_with("model name")) cpu_ = trim(line.substr(line.find(':') + 1));
-  }
-  return {*cpu_};
+  // Only the first entry: the whole file is slow on a large node.
+  std::ifstream file(root_.locate("/proc/cpuinfo"));
+  for (std::string line; std::getline(file, line) && !line.empty();)
+    if (line.starts_with("model name")) return {std::string(trim(line.substr(line.find(':') + 1)))};
+  return {""};
 }
 
 std::optional<std::string> LiveNode::adapter_mismatch(const Match& match) {

@@ -20,14 +20,15 @@ class LiveNode {
  private:
   std::optional<std::string> adapter_mismatch(const Match& match);
   bool has_live_interface(const Strings& entries);
-  Strings facts(const std::string& key);
+  const Strings& facts(const std::string& key);
+  [[nodiscard]] Strings read_facts(const std::string& key) const;
   const std::vector<Adapter>& adapters();
 
   std::optional<MpiInstallation> mpi_;
   Root root_;
   std::optional<std::vector<Adapter>> adapters_;
   std::optional<std::vector<Interface>> interfaces_;
-  std::optional<std::string> cpu_;
+  std::map<std::string, Strings> facts_;
 };
 
 /// The `match` that describes this node, for a profile made on it.

@@ -24,6 +24,8 @@ std::vector<fs::path> default_folders() {
 /// prolog may, and most of their entries are the same text, which is then parsed once.
 class HeadingReader {
  public:
+  explicit HeadingReader(LiveNode& node) : node_(node) {}
+
   Profile read(const fs::path& path, bool whole) {
     const std::string text = read_input(path, profile_limit);
     try {
@@ -62,10 +64,12 @@ class HeadingReader {
       if (known == parsed_.end()) known = parsed_.emplace(entry, parse_profile(entry, "")).first;
       heading.match.insert(known->second.match.begin(), known->second.match.end());
       heading.provider += known->second.provider;
+      if (node_.mismatch(known->second.match)) break;  // it has lost, whatever the rest says
     }
     return heading;
   }
 
+  LiveNode& node_;
   std::map<std::string, Profile> parsed_;
 };
 
@@ -132,7 +136,7 @@ Choice choose_profile(LiveNode& node, const SelectPolicy& policy) {
                                  path});
     }
   };
-  HeadingReader reader;
+  HeadingReader reader(node);
   std::vector<Contender> contenders;
   const auto folders = policy.folders.empty() ? default_folders() : policy.folders;
   for (std::size_t index = 0; index < folders.size(); ++index) {

@@ -34,7 +34,7 @@ def bench_probe(sh):
 def bench_select(sh):
     profile = (SOURCE / "tests/fixtures/released/profile-1.yaml").read_text()
     for number in range(99):
-        sh.write(f"profiles/p{number}.yaml", profile.replace("n[1-16]", f"rack{number}-[1-16]"))
+        sh.write(f"profiles/p{number}.yaml", profile.replace("n[1-16]", f"rack{number}-[1-16]").replace('"64"', f'"{number + 8}"'))
     sh.write("profiles/fits.yaml", "schema: 1\nmatch: {mpi: openmpi, cpu: '*'}\nmca: {btl_vader_eager_limit: 32768}\n")
     report("fi_info / select with 100 profiles", 1 / time_ratio(sh, "ompitool select --profiles profiles", "fi_info", 15, 20), low=30)
     report("MB", usage(sh, "ompitool select --profiles profiles")[1], high=15)

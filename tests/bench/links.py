@@ -4,7 +4,7 @@ import re
 
 from bench.pairing import netpipe, paired_ratios, report, seconds
 
-PAIRS = 15
+PAIRS = 21
 
 
 def ours(sh, options, size, count):
