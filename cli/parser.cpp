@@ -67,6 +67,7 @@ Invocation parse_command_line(Strings words) {
       params = app.add_subcommand("params", "List, explain, lint, compare, import and export settings")
                    ->footer("Examples:\n  ompitool params lint\n  ompitool params show btl");
     CLI::App* leaf = (path.size() > 1 ? params : &app)->add_subcommand(path.back(), command.summary);
+    if (!has(words, path.back())) continue;  // a prolog should not pay for the options of other commands
     leaf->fallthrough(false)->footer(command.description + "\n\nExamples:\n  " + join(command.examples, "\n  "));
     add_options(*leaf, command.options, bindings);
     add_options(*leaf, global_options(), bindings);

@@ -100,11 +100,11 @@ std::string Tuner::starting_value(const std::string& variable) {
 
 void Tuner::require_in_effect(Job& job, const Config& config) {
   std::map<std::string, std::pair<const Parameter*, std::string>> wanted;
-  for (const auto& [variable, value] : config)
+  for (const auto& [variable, value] : difference(config, best))
     if (const Parameter* parameter =
             variable.starts_with(mpi.is_open_mpi() ? "OMPI_MCA_" : "MPIR_CVAR_") ? parameter_of(variable) : nullptr)
       wanted[parameter->name] = {parameter, value};
-  for (const auto& fixed : request.fixed) wanted.erase(std::string(without_prefix(fixed.first, "OMPI_MCA_")));
+
   if (wanted.empty()) return;
   StringMap actual = job.variables(keys_of(wanted));
   for (const auto& [name, setting] : wanted) {

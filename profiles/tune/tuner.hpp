@@ -71,7 +71,7 @@ class Tuner {
 
   [[nodiscard]] JobShape shape(const Strings& hosts, int ranks, const Config& config, double timeout) const;
   const Worker& worker();
-  /// Throws unless MPI_T shows each setting in effect, apart from the user's fixed ones.
+  /// Throws unless MPI_T shows each setting on trial in effect.
   void require_in_effect(Job& job, const Config& config);
   /// The parameter behind an environment name, if known.
   const Parameter* parameter_of(const std::string& variable);

@@ -9,6 +9,12 @@ def test_the_transport_stage_leaves_the_management_network(sh):
     assert profile["mca"].get("btl_tcp_if_include") == "198.18.0.0/24" or profile["env"] == {"UCX_NET_DEVICES": "eth0"}
 
 
+def test_the_btl_stages_build_on_earlier_settings(sh):
+    sh.lab("-n 2", "ompitool tune -o p.yaml --hosts n1,n2 --only shm,tcp --sizes 8 --budget 16s --mca btl_tcp_if_include eth0 --format json >r.json")
+    assert [stage["name"] for stage in sh.load("r.json")["stages"]] == ["shm", "tcp"] and sh.load("r.json")["conditions"]["launches"] > 2
+    assert yaml.safe_load(sh.read("p.yaml"))["mca"]["btl_tcp_if_include"] == "eth0"
+
+
 def test_collective_rules_fire_and_other_rank_counts_still_run(sh):
     sh.build_judge()
     sh.lab("-n 4 -r 400mbit", """
