@@ -38,12 +38,14 @@ std::vector<Strings> setting_rows(const Json& report) {
   std::vector<Strings> rows = {{"setting", "value", "was", "gain", "memory on a full node"}};
   for (const auto& item : report.at("evidence").items()) {
     const Json &evidence = item.value(), &memory = member(evidence, "memory_cost");
-    rows.push_back({printable(item.key()), shown(evidence, "value"), shown(evidence, "default"),
-                    times(evidence.at("gain")) + "x",
-                    memory.is_null() || memory.at("bytes_per_node") == 0
-                        ? ""
-                        : fmt::format("+{} at {} ranks", format_size(memory.at("bytes_per_node")),
-                                      shown(memory, "ranks_per_node"))});
+    rows.push_back(
+        {printable(item.key()), shown(evidence, "value"),
+         evidence.contains("earlier_step") ? shown(evidence["earlier_step"], "value") : shown(evidence, "default"),
+         times(evidence.at("gain")) + "x",
+         memory.is_null() || memory.at("bytes_per_node") == 0
+             ? ""
+             : fmt::format("+{} at {} ranks", format_size(memory.at("bytes_per_node")),
+                           shown(memory, "ranks_per_node"))});
   }
   return rows;
 }

@@ -168,6 +168,14 @@ Findings Linter::review_live(const StringMap& environment, const LaunchChoices& 
     append(findings, lint_together(configuration));
     if (open_mpi->space.env_prefix != namespace_named("ompi").env_prefix) return findings;
   }
+  for (const char* space : {"prte", "pmix"}) {
+    const Registry* registry =
+        open_mpi != nullptr && open_mpi->series() == "5.0" ? registries_.try_get(space) : nullptr;
+    if (registry == nullptr) continue;
+    const Configuration configuration = Configuration::live(*registry, {});
+    for (const auto& path : configuration.files())
+      append(findings, review_file(*registry, try_read(path, mca_file_limit).value_or(""), path).findings);
+  }
   for (const auto& [name, value] : environment)
     if (!name.starts_with(namespace_named("ompi").env_prefix)) append(findings, review_variable({name, value}));
   return findings;

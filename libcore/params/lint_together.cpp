@@ -61,8 +61,9 @@ struct JointLinter {
           "remove one of them; an include list alone is enough");
     const std::string list = configuration.value_of(name);
     const bool uses_btls = Selection(configuration.value_of("pml")).allows("ob1");
-    if (name == "btl" && uses_btls && !Selection(list).allows("self") &&
-        !mentions(list, list.starts_with('^') ? "\n" : "self") && list.rfind('^') + 1 <= 1)
+    // A list that is malformed has a finding of its own.
+    const bool malformed = list.find('^', 1) != std::string::npos || (list[0] != '^' && mentions(list, "self"));
+    if (name == "btl" && uses_btls && !malformed && !Selection(list).allows("self"))
       report(setting, "list.no-self", Severity::error,
              "without the self BTL a rank cannot reach itself, and the job fails",
              list.starts_with('^') ? "take self out of the list" : line_like(setting, name, "self," + list));

@@ -198,7 +198,9 @@ bool Search::improve(Climb& climb, const Dimension& dimension, double until) {
     if (comparison.outcome == Ruling::undecided) climb.out_of_time = true;
     if (comparison.outcome == Ruling::undecided || comparison.outcome == Ruling::no_gain) break;
   }
-  const auto is_untried = [&](const Config& config) { return trials_[config].empty() && !rejected_.contains(config); };
+  const auto is_untried = [&](const Config& config) {
+    return gains(climb.best, config).empty() && !rejected_.contains(config);
+  };
   climb.out_of_time = climb.out_of_time || std::any_of(candidates.begin(), candidates.end(), is_untried);
   return false;
 }

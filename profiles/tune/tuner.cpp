@@ -185,11 +185,14 @@ void Tuner::run_stage(const std::string& stage, const Bench& bench, const std::v
   const Climb climb = search.climb(best, dimensions, until);
   for (const auto& step : climb.steps) {
     for (const auto& [variable, value] : step.change) {
+      const std::string name(without_prefix(variable, "OMPI_MCA_"));
       Json evidence = {{"value", value}, {"default", starting_value(variable)}};
+      // A second step on one parameter was measured against the first, not against the default.
+      if (profile.evidence.contains(name)) evidence["earlier_step"] = profile.evidence[name];
       evidence.update(evidence_of(bench, bench.metrics, step.comparison));
       if (step.change.size() > 1) evidence["measured_together"] = describe(step.change);
       evidence["memory_cost"] = memory_cost(*this, variable, value);
-      profile.evidence[std::string(without_prefix(variable, "OMPI_MCA_"))] = evidence;
+      profile.evidence[name] = evidence;
     }
   }
   stages.push_back({{"name", stage},

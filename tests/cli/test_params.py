@@ -53,6 +53,8 @@ def test_namespaces_do_not_leak(sh, series):
         env = {"PRTE_MCA_plm_ssh_agent": "x", "OMPI_MCA_plm_ssh_agent": "y"}
         assert sh.json("params show PRTE_MCA_plm_ssh_agent", **env)["value"] == "x"
         assert sh.json("params show PMIX_MCA_pmix_maxfd")["namespace"] == "pmix"
+        sh.write(".prte/mca-params.conf", "plm_ssh_agnt = x\n")
+        assert finding(sh.json("params lint"), "name.unknown")["fix"] == "plm_ssh_agent = x"
 
 
 MISTAKES = [

@@ -31,12 +31,6 @@ class OfiLink {
     waiter.until([&] { return try_flush(); });
     unlink_own_segments();
   }
-  OfiLink(const OfiLink&) = delete;
-  OfiLink& operator=(const OfiLink&) = delete;
-  ~OfiLink() {
-    if (!ofi_.region || (ofi_.info->domain_attr->mr_mode & FI_MR_ENDPOINT) == 0) return;
-    ofi_.region.reset();  // a region that is bound to the endpoint must go first
-  }
 
   bool try_send(const std::byte* data, std::size_t bytes) {
     fid_ep* const endpoint = ofi_.endpoint.get();
