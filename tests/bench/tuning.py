@@ -58,11 +58,12 @@ def bench_tune_collectives(sh):
     sh.build_judge()
     sh.lab(options, "/usr/bin/time -o time -f %e ompitool tune -o p.yaml --hosts 'n[1-4]' --only coll --budget 300s")
     report("seconds", float(sh.read("time")), high=330)
+    print(sh("sed -n '/allreduce/,/bcast/p' p.rules").stdout)
 
     def parse(text):
         return {(name, int(size)): float(spent) for name, size, spent in (line.split() for line in text.splitlines()[:-1])}
 
-    gains = gains_in_lab(sh, options, "mpirun -H n1,n2,n3,n4 ./judge 262144 524288 1048576 2097152 >out", parse, 3)
+    gains = gains_in_lab(sh, options, "mpirun -H n1,n2,n3,n4 ./judge 262144 524288 1048576 2097152 >out", parse, 5)
     for name in ("bcast", "allreduce", "reduce"):
         own = [gain for (collective, _), gain in sorted(gains.items()) if collective == name]
         report(f"{name}, the least gain from 256 KiB to 2 MiB ({', '.join(f'{gain:.2f}' for gain in own)})", min(own), low=1.3)

@@ -47,6 +47,8 @@ def test_each_fault_is_named_for_the_right_reason(sh):
     assert (replayed["groups"], blame(replayed)) == (report["groups"], blame(report))
     assert blame(sh.load("pairs.json")) == [("host.unreachable", "n9"), ("pairs.failed-node", "n6"), ("pairs.slow-node", "n2")]
     assert sh.read("r.html").count("<rect") == 81
+    released = {"a", "b", "latency_us", "bandwidth_mb_s", "forward_mb_s", "backward_mb_s", "measured_again", "error"}
+    assert released <= set(sh.load("pairs.json")["pairs"][0])
 
 
 def test_a_switch_that_carries_less_than_the_hosts_mtu_and_a_rejecting_firewall(sh):

@@ -1,5 +1,5 @@
 /* An MPI program that shares no code with ompitool's worker: it checks and times collectives.
- * Usage: judge BYTES...   Prints: COLLECTIVE BYTES MICROSECONDS. Exits 1 at a wrong result. */
+ * Usage: judge BYTES...   Prints: COLLECTIVE BYTES MICROSECONDS (the slowest rank's). Exits 1 at a wrong result. */
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -24,8 +24,9 @@ int main(int argc, char** argv) {
         if (kind == 0) MPI_Bcast(out, count, MPI_INT, 0, MPI_COMM_WORLD);
         if (kind == 1) MPI_Allreduce(in, out, count, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
         if (kind == 2) MPI_Reduce(in, out, count, MPI_INT, MPI_SUM, 0, MPI_COMM_WORLD);
-        MPI_Barrier(MPI_COMM_WORLD);
-        if (repeat > 0) spent += MPI_Wtime() - start;
+        double slowest = MPI_Wtime() - start;
+        MPI_Allreduce(MPI_IN_PLACE, &slowest, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+        if (repeat > 0) spent += slowest;
         for (int i = 0; i < count && (kind < 2 || rank == 0); ++i)
           wrong |= out[i] != (kind == 0 ? i % 1000 : ranks * (i % 1000) + ranks * (ranks - 1) / 2);
       }
