@@ -94,6 +94,11 @@ class CollectiveTuner {
     });
   }
 
+  /// One call is weak evidence, so a generous budget buys several for each trial.
+  [[nodiscard]] double microseconds_for(std::uint64_t bytes) const {
+    return std::clamp(tuner_.request.budget / 300, 0.2, 1.0) * (bytes >= MiB ? 160e3 : bytes >= 64 * KiB ? 50e3 : 12e3);
+  }
+
   Bench session_bench(const std::string& collective, std::uint64_t bytes) {
     return {fmt::format("{} of {} on {} ranks", collective, format_size(bytes), ranks_),
             "",
@@ -109,8 +114,8 @@ class CollectiveTuner {
                                    tuner_.request.timeout > 0 ? tuner_.request.timeout : 20));
                 const Json time =
                     session_
-                        ->ask(fmt::format("collective {} {} {} {} 8000 {}", collective, choice.at("algorithm"),
-                                          choice.at("fanout"), choice.at("segment"), bytes))
+                        ->ask(fmt::format("collective {} {} {} {} {:.0f} {}", collective, choice.at("algorithm"),
+                                          choice.at("fanout"), choice.at("segment"), microseconds_for(bytes), bytes))
                         .at("microseconds")
                         .at(0);
                 return time.is_number() ? Trial{{time}} : Trial{.failure = scalar_text(time)};
@@ -169,6 +174,15 @@ class CollectiveTuner {
     return high;
   }
 
+  /// A rule from `low` up to but not including `end`, to be confirmed at the given sizes.
+  void propose(const std::string& collective, const Config& choice, std::uint64_t low, std::uint64_t end,
+               const std::vector<std::uint64_t>& sizes) {
+    std::vector<Metric> metrics;
+    for (const auto bytes : sizes)
+      if (metrics.empty() || bytes > metrics.back().bytes) metrics.push_back({collective, bytes});
+    proposals_.push_back({rule_for(collective, choice, low, end - 1), metrics});
+  }
+
   void screen(const std::string& collective, double until) {
     tuner_.progress(
         fmt::format("[{:3.0f} s] {}: racing the algorithms of {}", tuner_.journal->clock(), stage_, collective));
@@ -185,13 +199,12 @@ class CollectiveTuner {
       const std::uint64_t next = is_last ? 2 * anchors[index] + 1
                                          : crossover(collective, anchors[index], anchors[index + 1], winners[index],
                                                      winners[index + 1], until);
-      // A rule is confirmed at its anchor and near both of its ends.
-      std::vector<Metric> metrics;
-      for (const auto bytes : {std::max(low, std::min<std::uint64_t>(8, anchors[index])), anchors[index],
-                               is_last ? anchors[index] : next / 2})
-        if (metrics.empty() || bytes > metrics.back().bytes) metrics.push_back({collective, bytes});
+      // The sizes below an anchor are a rule of their own, so that a misplaced crossover does not cost the rest.
+      const std::uint64_t start = anchors[index] > KiB ? anchors[index] : low;
+      if (winners[index] != built_in_ && low < start) propose(collective, winners[index], low, start, {low, start / 2});
       if (winners[index] != built_in_)
-        proposals_.push_back({rule_for(collective, winners[index], low, next - 1), metrics});
+        propose(collective, winners[index], start, next,
+                {std::max(start, std::min<std::uint64_t>(8, anchors[index])), anchors[index], next / 2});
       low = next;
     }
   }

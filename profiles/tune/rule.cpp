@@ -45,7 +45,7 @@ Comparison judge(const std::vector<std::pair<Trial, Trial>>& pairs, std::size_t 
   else if (!harmed && comparison.gain.low > 0 && comparison.gain.estimate >= worth)
     comparison.outcome = Ruling::better;
   else if (pairs.size() >= 4 &&
-           (comparison.gain.estimate < (pairs.size() >= 8 ? worth : 0) || (last_look && pairs.size() >= 8)))
+           (comparison.gain.estimate < (pairs.size() >= 6 ? worth : worth / 2) || (last_look && pairs.size() >= 8)))
     comparison.outcome = Ruling::no_gain;
   return comparison;
 }

@@ -79,8 +79,15 @@ double Search::cost_of(const Config& config) const {
 }
 
 std::vector<double> Search::gains(const Config& base, const Config& candidate) {
+  // A gain's size depends on the conditions, so candidates are ranked under the most common ones only.
+  std::vector<double> conditions;
+  for (const auto& entry : trials_)
+    for (const auto& trial : entry.second)
+      if (trial.condition > 0) conditions.push_back(trial.condition);
+  const double usual = quantile(conditions, 0.5);
   std::vector<std::vector<double>> by_metric;
   for (const auto& trial : trials_[candidate]) {
+    if (trial.condition > 2 * usual || 2 * trial.condition < usual) continue;
     std::vector<Trial> peers = trials_[base];
     std::erase_if(peers, [&](const Trial& peer) { return !comparable(trial, peer); });
     if (!peers.empty()) by_metric.resize(trial.costs.size());
