@@ -115,9 +115,9 @@ std::vector<Config> Search::race(const Config& base, const std::vector<Config>& 
     order.insert(order.begin() + static_cast<long>(trials_[base].empty() ? 0 : random_() % order.size()), base);
     for (const auto& config : order) {
       // The first round may run over its share: a candidate never tried is a worse loss than a later stage's time.
-      if (rejected_.contains(config) ||
-          !affords(cost_of(config), round == 0 ? deadline_ - confirmation_launches * cost_of(base) / 2 : until))
-        continue;
+      const double confirmation = confirmation_launches * cost_of(base);
+      const double limit = round == 0 ? deadline_ - confirmation / 2 : std::min(until, deadline_ - confirmation);
+      if (rejected_.contains(config) || !affords(cost_of(config), limit)) continue;
       if (Trial trial = measure(config); trial.failure.empty()) trials_[config].push_back(std::move(trial));
     }
     for (const auto& config : alive)
