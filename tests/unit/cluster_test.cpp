@@ -1,3 +1,4 @@
+#include <random>
 #include <set>
 
 #include "libcore/launch/host_list.hpp"
@@ -57,6 +58,31 @@ TEST_CASE("a pair that is slow only once is not blamed") {
   CHECK(blamed("n[1-8]", 0, [&](const HostPair& pair) {
           return seen.insert(pair).second && touches(pair, "n2") ? 5.0 : 100.0;
         }).empty());
+}
+
+TEST_CASE("a host's pairs with faulty hosts are no evidence against it") {
+  // n1 is the first witness against both n2 and n3, and noise makes all its other pairs slow once.
+  std::set<HostPair> seen;
+  CHECK(blamed("n[1-8]", 0, [&](const HostPair& pair) {
+          if (touches(pair, "n2") || touches(pair, "n3")) return 20.0;
+          return seen.insert(pair).second && touches(pair, "n1") ? 5.0 : 100.0;
+        }) == Strings{"pairs.slow-node:n2", "pairs.slow-node:n3"});
+}
+
+TEST_CASE("passing noise never changes who is blamed") {
+  for (unsigned seed = 0; seed < 300; ++seed) {
+    std::mt19937 random(seed);
+    std::set<HostPair> seen;
+    const auto network = [&](const HostPair& pair) {
+      if (touches(pair, "n6")) return 0.0;
+      if (touches(pair, "n2")) return 10.0;
+      return seen.insert(pair).second && random() % 3 == 0 ? 30.0 : 100.0;
+    };
+    Strings found = blamed("n[1-8]", 0, network);
+    std::sort(found.begin(), found.end());
+    CAPTURE(seed);
+    REQUIRE(found == Strings{"pairs.failed-node:n6", "pairs.slow-node:n2"});
+  }
 }
 
 }  // namespace ompitool

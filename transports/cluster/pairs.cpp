@@ -45,7 +45,7 @@ class Surveyor {
     for (bool changed = true; changed;) {
       changed = false;
       const Blame blame = assign_blame(tested(), suspects());
-      for (const auto& host : blame.hosts) changed = confirm_host(host) || changed;
+      for (const auto& host : blame.hosts) changed = confirm_host(host, blame) || changed;
       for (const auto& link : blame.links) {
         changed = measure_again(link) || changed;
         if (is_bad(results_.at(link))) changed = add_witnesses(link.first) + add_witnesses(link.second) > 0 || changed;
@@ -57,11 +57,8 @@ class Surveyor {
     PairSurvey survey;
     const Blame blame = assign_blame(tested(), suspects());
     for (const auto& host : blame.hosts) {
-      std::vector<const PairResult*> bad;
-      for (const auto& [pair, result] : results_)
-        if ((pair.first == host || pair.second == host) && is_bad(result)) bad.push_back(&result);
-      const PairResult& example = **std::max_element(
-          bad.begin(), bad.end(), [](const auto* a, const auto* b) { return a->measured_again < b->measured_again; });
+      const std::vector<HostPair> bad = evidence_against(host, blame);
+      const PairResult& example = results_.at(bad.front());
       survey.findings.push_back(
           {example.error.empty() ? "pairs.slow-node" : "pairs.failed-node",
            Severity::error,
@@ -131,15 +128,26 @@ class Surveyor {
     return result.measured_again = true;
   }
 
-  bool confirm_host(const std::string& host) {
-    std::vector<HostPair> doubtful;
-    std::size_t confirmed = 0;
-    for (const auto& [pair, result] : results_) {
-      if ((pair.first != host && pair.second != host) || !is_bad(result)) continue;
-      if (result.measured_again) ++confirmed;
-      if (!result.measured_again) doubtful.push_back(pair);
-    }
-    return confirmed < 2 && !doubtful.empty() && measure_again(doubtful[0]);
+  /// The host's bad pairs, the most telling first. A pair with another blamed host may be that one's fault.
+  [[nodiscard]] std::vector<HostPair> evidence_against(const std::string& host, const Blame& blame) const {
+    std::vector<HostPair> pairs;
+    for (const auto& other : hosts_)
+      if (const auto found = results_.find(ordered(host, other)); found != results_.end() && is_bad(found->second))
+        pairs.push_back(found->first);
+    const auto doubt = [&](const HostPair& pair) {
+      return std::pair{has(blame.hosts, pair.first == host ? pair.second : pair.first),
+                       !results_.at(pair).measured_again};
+    };
+    std::stable_sort(pairs.begin(), pairs.end(),
+                     [&](const HostPair& a, const HostPair& b) { return doubt(a) < doubt(b); });
+    return pairs;
+  }
+
+  /// True while the blame may still change.
+  bool confirm_host(const std::string& host, const Blame& blame) {
+    const std::vector<HostPair> pairs = evidence_against(host, blame);
+    // Confirming an earlier host may just have cleared them.
+    return pairs.size() < 2 || measure_again(pairs[0]) || measure_again(pairs[1]);
   }
 
   /// With few rounds a host may have met too few others to tell its own fault from a link's.
