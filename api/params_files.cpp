@@ -113,7 +113,7 @@ Json run_params_export(const Arguments& arguments) {
     text = merge_export(existing, profile, target);
   }
   const std::string backup =
-      profile.collectives.empty() ? "" : write_rules_file(target.rules_file, profile.collectives);
+      profile.collectives.empty() ? "" : write_rules_files(target.rules_file, profile.collectives);
   if (!output.empty() && text != existing) write_atomically(output, text);
   return {{"conditions", {{"form", target.form}, {"series", target.series}}},
           {"text", text},

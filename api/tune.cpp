@@ -25,7 +25,7 @@ Json run_tune_command(const Arguments& arguments) {
                       .fleet = arguments.fleet(),
                       .worker = arguments.text("worker"),
                       .stages = arguments.list("only", {"shm", "transport", "tcp", "coll"}),
-                      .ranks = sorted_numbers(arguments, "np", 2, 1'000'000),
+                      .ranks = sorted_numbers(arguments, "np", 2, most_ranks),
                       .sizes = sorted_numbers(arguments, "sizes", 1, GiB),
                       .parameters = arguments.all("param"),
                       .command = arguments.all("argument"),

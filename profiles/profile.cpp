@@ -12,7 +12,7 @@ namespace {
 const Strings profile_keys = {"schema", "name", "description", "provider",    "tested",
                               "match",  "mca",  "env",         "collectives", "evidence"};
 const Strings match_keys = {"mpi", "cpu", "cpus", "host", "fabric", "driver", "device", "subnet"};
-const Strings rule_keys = {"collective", "ranks", "bytes", "algorithm", "fanout", "segment"};
+const Strings rule_keys = {"collective", "ranks", "bytes", "algorithm", "fanout", "segment", "bypass_han"};
 
 class ProfileReader {
  public:
@@ -131,6 +131,11 @@ class ProfileReader {
     } catch (const Error& error) {
       refuse(at, error.what());
     }
+    if (!has(Strings{"", "true", "yes", "false", "no"}, text("bypass_han"))) refuse(at, "bypass_han is true or false");
+    rule.bypass_han = has(Strings{"true", "yes"}, text("bypass_han")) && han_takes(rule.collective);
+    if (rule.bypass_han && han_counts_one_rank(rule.collective) && rule.min_ranks != rule.max_ranks)
+      refuse(at, fmt::format("han counts the bytes of {} by rank, so with bypass_han give one rank count for each rule",
+                             rule.collective));
     return rule;
   }
 
@@ -177,6 +182,7 @@ Json rule_to_json(const CollectiveRule& rule) {
                 {"algorithm", index < names.size() ? Json(names[index]) : Json(rule.algorithm)}};
   if (rule.fanout != 0) entry["fanout"] = rule.fanout;
   if (rule.segment != 0) entry["segment"] = rule.segment;
+  if (rule.bypass_han) entry["bypass_han"] = true;
   return entry;
 }
 

@@ -4,10 +4,12 @@
 
 #include <set>
 
-#include "libcore/mpi/installation.hpp"
+#include "libcore/base/environment.hpp"
 
 namespace ompitool {
 namespace {
+
+constexpr std::string_view signature = "# Written by ompitool from a profile.";
 
 /// Where the answer can change: the given start, and both edges of each range.
 std::set<std::uint64_t> edges(const CollectiveRules& rules, std::uint64_t start, std::uint64_t CollectiveRule::*low,
@@ -20,154 +22,66 @@ std::set<std::uint64_t> edges(const CollectiveRules& rules, std::uint64_t start,
   return points;
 }
 
-std::string format_block(CollectiveRules rules, std::uint64_t ranks) {
-  std::erase_if(rules, [&](const CollectiveRule& rule) { return ranks < rule.min_ranks || ranks > rule.max_ranks; });
-  const auto starts = edges(rules, 0, &CollectiveRule::min_bytes, &CollectiveRule::max_bytes);
-  std::string text = fmt::format("{} # from this many ranks\n{} # rules: from bytes, algorithm, fan-out, segment\n",
-                                 ranks, starts.size());
-  for (const auto bytes : starts) {
-    CollectiveRule chosen;
-    for (const auto& rule : rules)
-      if (rule.min_bytes <= bytes && bytes <= rule.max_bytes) chosen = rule;
-    text += fmt::format("{} {} {} {}\n", bytes, chosen.algorithm, chosen.fanout, chosen.segment);
-  }
-  return text;
+CollectiveRule rule_at(const CollectiveRules& rules, std::uint64_t bytes) {
+  CollectiveRule chosen;
+  for (const auto& rule : rules)
+    if (rule.min_bytes <= bytes && bytes <= rule.max_bytes) chosen = rule;
+  return chosen;
 }
 
-/// Checks the numbers of a rules file in the order that Open MPI takes them.
-class RulesReader {
- public:
-  RulesReader(std::string_view text, std::string path, std::string version)
-      : path_(std::move(path)), version_(std::move(version)) {
-    int line = 0;
-    for (const auto& content : lines_of(text)) {
-      ++line;
-      for (const auto& word : split(content.substr(0, content.find('#')), " \t\r")) {
-        // Open MPI skips whatever is not a number, and reads numbers as C does.
-        const auto digit = word.find_first_of("0123456789");
-        const bool negative = digit == 1 && word[0] == '-';
-        if (word == "rule-file-version-2") has_header_ = true;
-        char* end = nullptr;
-        std::strtol(word.c_str(), &end, 0);
-        if (digit == 0 && *end != '\0')
-          findings_.push_back(
-              {"value.misread",
-               Severity::error,
-               fmt::format("'{}' is misread: a rules file has no units, fractions or separators", printable(word)),
-               printable(content),
-               "write a plain whole number",
-               {},
-               {},
-               path_,
-               line});
-        if (digit != std::string::npos)
-          numbers_.emplace_back(std::strtol(word.c_str() + (negative ? 0 : digit), nullptr, 0), line);
-      }
+/// The lines for one collective on one size of communicator, given the rules that cover it.
+using BlockFormat = Strings (*)(const CollectiveRules&, std::uint64_t ranks);
+
+Strings tuned_block(const CollectiveRules& rules, std::uint64_t) {
+  Strings lines;
+  for (const auto bytes : edges(rules, 0, &CollectiveRule::min_bytes, &CollectiveRule::max_bytes)) {
+    const CollectiveRule rule = rule_at(rules, bytes);
+    lines.push_back(fmt::format("{} {} {} {}", bytes, rule.algorithm, rule.fanout, rule.segment));
+  }
+  return lines;
+}
+
+Strings han_block(const CollectiveRules& rules, std::uint64_t ranks) {
+  if (rules.empty()) return {};
+  const std::uint64_t parts = han_counts_one_rank(rules[0].collective) ? ranks : 1;
+  std::map<std::uint64_t, bool> bypasses;
+  for (const auto bytes : edges(rules, 0, &CollectiveRule::min_bytes, &CollectiveRule::max_bytes))
+    bypasses[bytes / parts + (bytes % parts == 0 ? 0 : 1)] = rule_at(rules, bytes).bypass_han;
+  Strings lines;
+  for (const auto& [bytes, bypass] : bypasses) lines.push_back(fmt::format("{} {}", bytes, bypass ? "tuned" : "han"));
+  return lines;
+}
+
+/// Both files nest collectives, communicator sizes and message sizes; han's has a level above the communicators.
+std::string format_nested(const CollectiveRules& rules, const char* remark, const char* level, const char* columns,
+                          BlockFormat format_block) {
+  std::string text;
+  int count = 0;
+  for (const auto& collective : collectives()) {
+    CollectiveRules own = rules;
+    std::erase_if(own, [&](const CollectiveRule& rule) { return rule.collective != collective.name; });
+    if (own.empty()) continue;
+    ++count;
+    // The first block also governs smaller communicators, so it starts at 1.
+    const auto blocks = edges(own, 1, &CollectiveRule::min_ranks, &CollectiveRule::max_ranks);
+    text += fmt::format("{} # {}\n{}{} # blocks\n", collective.id, collective.name, level, blocks.size());
+    for (const auto ranks : blocks) {
+      CollectiveRules covering = own;
+      std::erase_if(covering,
+                    [&](const CollectiveRule& rule) { return ranks < rule.min_ranks || ranks > rule.max_ranks; });
+      const Strings lines = format_block(covering, ranks);
+      text += fmt::format("{} # from this many ranks\n{} # rules: {}\n", ranks, lines.size(), columns);
+      for (const auto& line : lines) text += line + "\n";
     }
   }
+  return fmt::format("{} {}\n{} # collectives\n{}", signature, remark, count, text);
+}
 
-  Findings lint() {
-    if (has_header_) {
-      const bool understood =
-          !natural_less(version_, series_of(version_) == "4.1" ? "4.1.8" : "5.0.7") || version_.size() == 3;
-      if (!understood)
-        return {malformed("this version of Open MPI misreads the rule-file-version-2 header",
-                          "remove the header and the fifth column")};
-      position_ = 1;
-    }
-    for (auto left = next("the number of collectives"); left > 0 && !failed_; --left) read_collective();
-    if (!failed_ && position_ < numbers_.size()) {
-      line_ = numbers_[position_].second;
-      report("rules.unread", "Open MPI stops reading before this line: a count above it is too small",
-             "raise the count");
-    }
-    return findings_;
-  }
+bool any_bypasses_han(const CollectiveRules& rules) {
+  return std::any_of(rules.begin(), rules.end(), std::mem_fn(&CollectiveRule::bypass_han));
+}
 
- private:
-  [[nodiscard]] Finding malformed(const std::string& why, const std::string& fix) const {
-    return {"rules.malformed",
-            Severity::error,
-            why,
-            "Open MPI ignores a malformed rules file in silence",
-            fix,
-            {},
-            {},
-            path_,
-            line_};
-  }
-
-  void report(const char* id, const std::string& message, const std::string& fix) {
-    if (!failed_)
-      findings_.push_back({id, Severity::warning, message, fmt::format("line {}", line_), fix, {}, {}, path_, line_});
-  }
-
-  void fail(const std::string& why, const std::string& fix) {
-    if (!std::exchange(failed_, true)) findings_.push_back(malformed(why, fix));
-  }
-
-  std::uint64_t next(const char* what) {
-    if (position_ >= numbers_.size()) {
-      fail(fmt::format("the file ends where {} should be", what), "make each count match the entries below it");
-      return 0;
-    }
-    const auto [value, line] = numbers_[position_++];
-    line_ = line;
-    if (value < 0) fail(fmt::format("{} is negative", what), "write 0 or more");
-    return failed_ ? 0 : static_cast<std::uint64_t>(value);
-  }
-
-  void read_collective() {
-    const auto id = next("a collective's id");
-    if (id > 21)
-      return fail(fmt::format("{} is not a collective's id", id), "use an id such as 2 (allreduce) or 7 (bcast)");
-    const Collective* collective = find_by(collectives(), &Collective::id, static_cast<int>(id));
-    CollectiveRules rules;
-    std::uint64_t previous = 0;
-    std::size_t block_start = 0;
-    for (auto left = next("the number of communicator sizes"); left > 0 && !failed_; --left) {
-      const auto ranks = next("a communicator size");
-      if (!rules.empty() && ranks <= previous)
-        report("rules.unsorted", "communicator sizes must ascend, or the wrong block applies", "sort the blocks");
-      for (; block_start < rules.size(); ++block_start) rules[block_start].max_ranks = ranks - 1;
-      const bool is_first = rules.empty();
-      read_block(rules, {collective != nullptr ? collective->name : "", is_first ? 1 : ranks});
-      if (is_first && ranks > 2 &&
-          std::any_of(rules.begin(), rules.end(), [](const CollectiveRule& rule) { return rule.algorithm != 0; }))
-        report("rules.first-block",
-               fmt::format("the first block also governs communicators of fewer than {} ranks", ranks),
-               "add a block before it: ranks 1, one rule, 0 0 0 0");
-      previous = ranks;
-    }
-    for (const auto& rule : rules)
-      if (!failed_) append(findings_, lint_rule(rule, path_, version_));
-  }
-
-  void read_block(CollectiveRules& rules, CollectiveRule rule) {
-    const auto count = next("the number of rules");
-    for (std::uint64_t index = 0; index < count && !failed_; ++index) {
-      const auto bytes = next("a message size");
-      if (index == 0 && bytes != 0)
-        fail("a block's first rule must start at 0 bytes", "add 0 0 0 0 before it and raise the count");
-      if (index > 0 && bytes <= rule.min_bytes)
-        report("rules.unsorted", "message sizes must ascend, or the wrong rule applies", "sort the rules");
-      rule.min_bytes = bytes;
-      rule.line = line_;
-      rule.algorithm = static_cast<int>(std::min<std::uint64_t>(next("an algorithm"), 1000));
-      rule.fanout = next("a fan-out");
-      rule.segment = next("a segment size");
-      if (has_header_ && position_ < numbers_.size() && numbers_[position_].second == line_) ++position_;
-      rules.push_back(rule);
-    }
-  }
-
-  std::string path_, version_;
-  std::vector<std::pair<long, int>> numbers_;
-  std::size_t position_ = 0;
-  int line_ = 1;
-  bool has_header_ = false, failed_ = false;
-  Findings findings_;
-};
+fs::path han_file_beside(const fs::path& path) { return path.string() + ".han"; }
 
 }  // namespace
 
@@ -193,68 +107,55 @@ const std::vector<Collective>& collectives() {
   return all;
 }
 
+bool han_takes(const std::string& collective) {
+  return han_counts_one_rank(collective) || has(Strings{"allreduce", "barrier", "bcast", "reduce"}, collective);
+}
+
+bool han_counts_one_rank(const std::string& collective) {
+  return has(Strings{"allgather", "gather", "scatter"}, collective);
+}
+
 std::string format_rules_file(const CollectiveRules& rules) {
-  std::string text;
-  int count = 0;
-  for (const auto& collective : collectives()) {
-    CollectiveRules own = rules;
-    std::erase_if(own, [&](const CollectiveRule& rule) { return rule.collective != collective.name; });
-    if (own.empty()) continue;
-    ++count;
-    // The first block also governs smaller communicators, so it starts at 1.
-    const auto blocks = edges(own, 1, &CollectiveRule::min_ranks, &CollectiveRule::max_ranks);
-    text += fmt::format("{} # {}\n{} # blocks\n", collective.id, collective.name, blocks.size());
-    for (const auto ranks : blocks) text += format_block(own, ranks);
+  return format_nested(rules, "Algorithm 0 is Open MPI's own choice.", "", "from bytes, algorithm, fan-out, segment",
+                       tuned_block);
+}
+
+std::map<fs::path, std::string> rules_files(const fs::path& path, CollectiveRules rules) {
+  std::map<fs::path, std::string> files = {{path, format_rules_file(rules)}};
+  if (!any_bypasses_han(rules)) return files;
+  std::erase_if(rules, [](const CollectiveRule& rule) { return !han_takes(rule.collective); });
+  files[han_file_beside(path)] =
+      format_nested(rules, "It names the calls that han hands to the tuned component.",
+                    "1 # levels\n2 # the whole communicator\n", "from bytes, component", han_block);
+  return files;
+}
+
+StringMap rules_settings(const fs::path& path, const CollectiveRules& rules) {
+  StringMap settings = {{"OMPI_MCA_coll_tuned_use_dynamic_rules", "1"},
+                        {"OMPI_MCA_coll_tuned_dynamic_rules_filename", path}};
+  if (any_bypasses_han(rules))
+    settings.insert({{"OMPI_MCA_coll_han_use_dynamic_file_rules", "1"},
+                     {"OMPI_MCA_coll_han_dynamic_rules_filename", han_file_beside(path)}});
+  return settings;
+}
+
+fs::path cached_rules_path(const std::string& prefix, const CollectiveRules& rules) {
+  std::string texts;
+  for (const auto& file : rules_files("", rules)) texts += file.second;
+  return cache_folder() / (prefix + cache_key({}, texts) + ".rules");
+}
+
+std::string write_rules_files(const fs::path& path, const CollectiveRules& rules) {
+  Strings backups;
+  for (const auto& [file, text] : rules_files(path, rules)) {
+    const std::string old = try_read(file).value_or("");
+    if (!old.starts_with(signature))
+      backups.push_back(replace_keeping_backup(file, text));
+    else if (old != text)
+      write_atomically(file, text);
   }
-  return fmt::format(
-      "# Written by ompitool from a profile. Algorithm 0 is Open MPI's own choice.\n{} # collectives\n{}", count, text);
-}
-
-std::string write_rules_file(const fs::path& path, const CollectiveRules& rules) {
-  const std::string text = format_rules_file(rules), old = try_read(path).value_or("");
-  if (!old.starts_with(text.substr(0, text.find('\n')))) return replace_keeping_backup(path, text);
-  if (old != text) write_atomically(path, text);
-  return "";
-}
-
-Findings lint_rule(const CollectiveRule& rule, const std::string& path, const std::string& version) {
-  const Collective* collective = find_by(collectives(), &Collective::name, rule.collective);
-  if (collective == nullptr || rule.algorithm == 0) return {};
-  Strings algorithms = collective->algorithms;
-  if (series_of(version) == "4.1") std::erase(algorithms, "sparbit");
-  const auto index = static_cast<std::size_t>(rule.algorithm - 1);
-  if (index >= algorithms.size())
-    return {{"rules.unknown-algorithm",
-             Severity::error,
-             fmt::format("{} has no algorithm {}: the call aborts the job", rule.collective, rule.algorithm),
-             "from 1: " + join(algorithms),
-             fmt::format("choose 0 to {}", algorithms.size()),
-             {},
-             {},
-             path,
-             rule.line}};
-  if (algorithms[index] == "two_proc" && rule.max_ranks > 2)
-    return {{"rules.two-process",
-             Severity::error,
-             fmt::format("{}'s two_proc algorithm aborts a job of 3 ranks or more", rule.collective),
-             "larger communicators reach this rule",
-             "limit it to 2 ranks: add a block from 3 ranks with the rule 0 0 0 0",
-             {},
-             {},
-             path,
-             rule.line}};
-  return {};
-}
-
-Findings lint_rules_file(std::string_view text, const std::string& path, const std::string& version) {
-  return RulesReader(text, path, version).lint();
-}
-
-bool looks_like_rules_file(std::string_view text) {
-  for (const auto& line : lines_of(without_prefix(text, byte_order_mark).substr(0, 1U << 16U)))
-    if (const std::string content(trim(line.substr(0, line.find('#')))); !content.empty())
-      return content.starts_with("rule-file-version") || to_integer(split(content, " \t")[0]).has_value();
-  return false;
+  std::erase(backups, "");
+  return join(backups);
 }
 
 }  // namespace ompitool

@@ -17,6 +17,9 @@ struct Collective {
   Strings algorithms;
 };
 const std::vector<Collective>& collectives();
+bool han_takes(const std::string& collective);
+/// True where han's file counts one rank's bytes, and the classic file those of all ranks.
+bool han_counts_one_rank(const std::string& collective);
 
 /// Both ranges include their ends. Bytes are counted as Open MPI's rules count them.
 struct CollectiveRule {
@@ -26,13 +29,21 @@ struct CollectiveRule {
   int algorithm = 0;
   std::uint64_t fanout = 0, segment = 0;
   int line = 0;
+  /// Also where han would take the call first: Open MPI 5.0, on several hosts with several ranks each.
+  bool bypass_han = false;
 };
 using CollectiveRules = std::vector<CollectiveRule>;
 
 /// The classic file. Whatever no rule covers keeps the built-in choice; of two rules, the later wins.
 std::string format_rules_file(const CollectiveRules& rules);
-/// A file there that is not one of ours is kept as a backup, whose name is returned.
-std::string write_rules_file(const fs::path& path, const CollectiveRules& rules);
+/// The texts by path: the classic file, and han's beside it if a rule bypasses han.
+std::map<fs::path, std::string> rules_files(const fs::path& path, CollectiveRules rules);
+/// The settings, by environment name, that turn those files on.
+StringMap rules_settings(const fs::path& path, const CollectiveRules& rules);
+/// A path in the cache that other rules never share.
+fs::path cached_rules_path(const std::string& prefix, const CollectiveRules& rules);
+/// A file there that is not one of ours is kept as a backup; the backups' names are returned.
+std::string write_rules_files(const fs::path& path, const CollectiveRules& rules);
 /// Reads a classic file as Open MPI does, and reports what would be ignored or would abort a job.
 Findings lint_rules_file(std::string_view text, const std::string& path, const std::string& version);
 Findings lint_rule(const CollectiveRule& rule, const std::string& path, const std::string& version);

@@ -151,9 +151,7 @@ const Strings& export_forms() {
 
 Profile prepare_for(Profile profile, const ExportTarget& target, Findings& notes) {
   if (!target.series.empty() && target.series != profile.series()) translate_settings(profile, target, notes);
-  if (!profile.collectives.empty())
-    profile.add({{"OMPI_MCA_coll_tuned_use_dynamic_rules", "1"},
-                 {"OMPI_MCA_coll_tuned_dynamic_rules_filename", target.rules_file}});
+  if (!profile.collectives.empty()) profile.add(rules_settings(target.rules_file, profile.collectives));
   return profile;
 }
 

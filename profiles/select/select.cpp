@@ -207,11 +207,12 @@ Strings yield_to_user(Profile& profile) {
 }
 
 fs::path ensure_rules_file(const Profile& profile) {
-  const std::string text = format_rules_file(profile.collectives);
   fs::path beside = resolved(profile.path).replace_extension(".rules");
-  if (try_read(beside) == text) return beside;
-  fs::path cached = cache_folder() / (cache_key({}, text) + ".rules");
-  if (try_read(cached) != text) write_atomically(cached, text);
+  const auto files = rules_files(beside, profile.collectives);
+  if (std::all_of(files.begin(), files.end(), [](const auto& file) { return try_read(file.first) == file.second; }))
+    return beside;
+  fs::path cached = cached_rules_path("", profile.collectives);
+  write_rules_files(cached, profile.collectives);
   return cached;
 }
 

@@ -11,8 +11,6 @@
 namespace ompitool {
 namespace {
 
-constexpr const char* pairing = "interleaved launches, confirmed on fresh pairs";
-
 double condition_of(const std::vector<double>& readings) {
   const auto [lowest, highest] = std::minmax_element(readings.begin(), readings.end());
   return *highest > 2.5 * *lowest ? -1 : mean(readings);
@@ -35,13 +33,14 @@ double figure_in(const std::string& output, const regex_t& pattern) {
 
 }  // namespace
 
-Bench point_to_point_bench(Tuner& tuner, const std::string& name, const Strings& hosts, bool across_network) {
+Bench point_to_point_bench(Tuner& tuner, const std::string& name, const Strings& hosts, bool across_network,
+                           const Config& pinned) {
   std::vector<std::uint64_t> sizes = parse_sizes(across_network ? "8,2k,32k,128k,1m" : "8,128,1k:64k,256k,1m,4m");
   if (!tuner.request.sizes.empty()) sizes = tuner.request.sizes;
   Bench bench{name,
-              fmt::format("2 ranks {}: latency and streaming bandwidth from {} to {}; {}",
+              fmt::format("2 ranks {}: latency and streaming bandwidth from {} to {}",
                           across_network ? "on two hosts" : "on one node", format_size(sizes.front()),
-                          format_size(sizes.back()), pairing),
+                          format_size(sizes.back())),
               {},
               {}};
   for (const char* metric : {"latency", "bandwidth"})
@@ -49,8 +48,9 @@ Bench point_to_point_bench(Tuner& tuner, const std::string& name, const Strings&
       if (!across_network || metric[0] == 'l' || bytes < MiB || sizes.size() == 1)
         bench.metrics.push_back({metric, bytes});
   const auto streamed = static_cast<long>(bench.metrics.size() - sizes.size());
-  bench.run = [&tuner, hosts, sizes, streamed, across_network](const Config& config, bool first, double timeout) {
-    Job job(tuner.worker(), tuner.shape(hosts, 2, config, timeout));
+  bench.run = [&tuner, hosts, sizes, streamed, across_network, pinned](const Config& config, bool first,
+                                                                       double timeout) {
+    Job job(tuner.worker(), tuner.shape(hosts, 2, merged(pinned, config), timeout));
     Trial trial;
     std::vector<double> readings;
     const auto read_condition = [&] {
@@ -78,6 +78,8 @@ Bench point_to_point_bench(Tuner& tuner, const std::string& name, const Strings&
   return bench;
 }
 
+Config pinned_choice(const MpiPath& path) { return path.pml == "ob1" ? Config{{"OMPI_MCA_pml", "ob1"}} : Config(); }
+
 Bench command_bench(Tuner& tuner, const std::string& name) {
   const TuneRequest& request = tuner.request;
   std::shared_ptr<regex_t> pattern;
@@ -92,7 +94,7 @@ Bench command_bench(Tuner& tuner, const std::string& name) {
     throw bad_input("cannot run {}: it is not a program, or not on the PATH", request.command[0]);
   const std::string figure = pattern ? "figure" : "wall time";
   return {name,
-          fmt::format("{} of `{}`; {}", figure, join(request.command, " "), pairing),
+          fmt::format("{} of `{}`", figure, join(request.command, " ")),
           {{figure}},
           [&tuner, &request, pattern](const Config& config, bool first, double timeout) {
             // The user's job cannot tell us what is in effect, so the worker does.
@@ -115,37 +117,6 @@ Bench command_bench(Tuner& tuner, const std::string& name) {
             const double cost = pattern ? figure_in(outcome.output + outcome.errors, *pattern) : seconds;
             return Trial{{request.higher_is_better ? 1 / cost : cost}};
           }};
-}
-
-Bench collective_bench(Tuner& tuner, int ranks, const std::vector<Metric>& metrics) {
-  return {
-      fmt::format("coll on {} ranks", ranks),
-      fmt::format("{} ranks, the slowest rank's time for one call, results checked, with the rules file itself; {}",
-                  ranks, pairing),
-      metrics, [&tuner, ranks, metrics](const Config& config, bool, double timeout) {
-        Job job(tuner.worker(), tuner.shape(tuner.hosts(), ranks, config, timeout));
-        Trial trial;
-        for (const auto& metric : metrics) {
-          const Json time =
-              job.ask(fmt::format("collective {} -1 0 0 8000 {}", metric.name, metric.bytes)).at("microseconds").at(0);
-          if (!time.is_number())
-            throw unavailable("{} of {}: {}", metric.name, format_size(metric.bytes), scalar_text(time));
-          trial.costs.push_back(time);
-        }
-        job.finish();
-        return trial;
-      }};
-}
-
-std::pair<Config, Owned<fs::path>> with_rules(const Config& base, const CollectiveRules& rules) {
-  const std::string text = format_rules_file(rules);
-  // Beside the worker, where every node sees it.
-  Owned<fs::path> file(new fs::path(cache_folder() / ("trial-" + cache_key({}, text) + ".rules")),
-                       [](fs::path* path) { unlink(std::unique_ptr<fs::path>(path)->c_str()); });
-  write_atomically(*file, text);
-  Config config = merged(
-      base, {{"OMPI_MCA_coll_tuned_use_dynamic_rules", "1"}, {"OMPI_MCA_coll_tuned_dynamic_rules_filename", *file}});
-  return {std::move(config), std::move(file)};
 }
 
 }  // namespace ompitool

@@ -72,20 +72,14 @@ void tune_btl(Tuner& tuner, const std::string& stage, const std::string& prefix,
   if (across ? !mentions(path->btl, "tcp") : !mentions(path->btl, "vader") && !mentions(path->btl, "sm"))
     return tuner.skip(stage, "messages take another path: " + path->summary(),
                       "nothing; or search that path's variables with --param");
-  const Bench bench = point_to_point_bench(tuner, stage, hosts, across);
-  // Naming the components that were chosen anyway spares each launch the loading of the others' libraries.
-  const Config chosen = tuner.request.command.empty()
-                            ? Config{{"OMPI_MCA_pml", "ob1"}, {"OMPI_MCA_btl", across ? "self,tcp" : "self,vader"}}
-                            : Config();
-  const Config resets = std::exchange(tuner.resets, merged(tuner.resets, chosen));
-  tuner.run_stage(stage, tuner.request.command.empty() ? bench : command_bench(tuner, stage), dimensions, until,
-                  [&](Search::Hooks& hooks) {
-                    hooks.thorough = true;
-                    hooks.complete = [&](Config config) {
-                      return satisfy_constraints(tuner, prefix, std::move(config));
-                    };
-                  });
-  tuner.resets = resets;
+  Config pinned = pinned_choice(*path);
+  pinned["OMPI_MCA_btl"] = across ? "self,tcp" : "self,vader";
+  const Bench bench = tuner.request.command.empty() ? point_to_point_bench(tuner, stage, hosts, across, pinned)
+                                                    : command_bench(tuner, stage);
+  tuner.run_stage(stage, bench, dimensions, until, [&](Search::Hooks& hooks) {
+    hooks.thorough = true;
+    hooks.complete = [&](Config config) { return satisfy_constraints(tuner, prefix, std::move(config)); };
+  });
 }
 
 }  // namespace

@@ -16,6 +16,28 @@ Json factor(double log_gain) { return std::isfinite(log_gain) ? rounded(std::exp
 
 }  // namespace
 
+OMPITOOL_DEFINE_JSON(StageReport, name, outcome, reason, settings, launches, pairs, results, rejected);
+
+Json Tuner::report() const {
+  Json settings = Json::object(), rules = Json::array();
+  for (const Settings* list : {&profile.mca, &profile.env})
+    for (const auto& setting : *list) settings[setting.name] = setting.value;
+  for (const auto& rule : profile.collectives) rules.push_back(rule_to_json(rule));
+  std::size_t launches = 0;
+  for (const auto& stage : stages) launches += stage.launches;
+  return {{"conditions",
+           {{"mpi", profile.tested},
+            {"seconds", std::round(journal->clock() * 10) / 10},
+            {"launches", launches},
+            {"resumed_measurements", journal->replayed()}}},
+          {"settings", settings},
+          {"needs_environment", !profile.env.empty()},
+          {"collectives", rules},
+          {"evidence", profile.evidence.is_null() ? Json::object() : profile.evidence},
+          {"stages", stages},
+          {"findings", findings}};
+}
+
 Json comparison_rows(const std::vector<Metric>& metrics, const Comparison& comparison, bool higher_is_better) {
   Json rows = Json::array();
   for (std::size_t index = 0; index < comparison.metrics.size(); ++index) {
@@ -50,7 +72,7 @@ Json evidence_of(const Bench& bench, const std::vector<Metric>& metrics, const C
           {"confidence_interval", {factor(comparison.gain.low), factor(comparison.gain.high)}},
           {"pairs", comparison.pairs},
           {"sizes", sizes},
-          {"method", bench.method}};
+          {"method", bench.method + "; interleaved launches, confirmed on fresh pairs"}};
 }
 
 Json memory_cost(Tuner& tuner, const std::string& variable, const std::string& value) {

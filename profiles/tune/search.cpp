@@ -7,10 +7,6 @@
 namespace ompitool {
 namespace {
 
-constexpr std::size_t fewest_pairs = 8, most_pairs = 16;
-/// Launches that a confirmation usually takes, unmatched ones included.
-constexpr double confirmation_launches = 2 * fewest_pairs + 2;
-
 bool comparable(const Trial& a, const Trial& b) {
   return a.condition >= 0 && b.condition >= 0 &&
          std::max(a.condition, b.condition) <= 1.35 * std::min(a.condition, b.condition);
@@ -102,7 +98,20 @@ std::vector<double> Search::gains(const Config& base, const Config& candidate) {
   return typical;
 }
 
-std::vector<Config> Search::race(const Config& base, const std::vector<Config>& candidates, double until) {
+std::vector<double> Search::typical_costs(const Config& config) {
+  const std::vector<Trial>& trials = trials_[config];
+  std::vector<double> typical;
+  for (std::size_t metric = 0; !trials.empty() && metric < trials[0].costs.size(); ++metric) {
+    std::vector<double> costs(trials.size());
+    std::transform(trials.begin(), trials.end(), costs.begin(),
+                   [&](const Trial& trial) { return trial.costs[metric]; });
+    typical.push_back(median(costs));
+  }
+  return typical;
+}
+
+std::vector<Config> Search::race(const Config& base, const std::vector<Config>& candidates, double until,
+                                 Sequel sequel) {
   std::vector<Config> alive = candidates;
   std::map<Config, double> scores;
   const auto by_score = [&](const Config& a, const Config& b) {
@@ -115,7 +124,7 @@ std::vector<Config> Search::race(const Config& base, const std::vector<Config>& 
     order.insert(order.begin() + static_cast<long>(trials_[base].empty() ? 0 : random_() % order.size()), base);
     for (const auto& config : order) {
       // The first round may run over its share: a candidate never tried is a worse loss than a later stage's time.
-      const double confirmation = confirmation_launches * cost_of(base);
+      const double confirmation = sequel == Sequel::confirmation ? confirmation_launches * cost_of(base) : 0;
       const double limit = round == 0 ? deadline_ - confirmation / 2 : std::min(until, deadline_ - confirmation);
       if (rejected_.contains(config) || !affords(cost_of(config), limit)) continue;
       if (Trial trial = measure(config); trial.failure.empty()) trials_[config].push_back(std::move(trial));
@@ -250,12 +259,8 @@ Climb Search::climb(const Config& base, const std::vector<Dimension>& dimensions
   deadline_ = deadline;
   confirm_whole(climb, base, until);
   // With nothing to show, the table still gives the defaults' own figures.
-  for (std::size_t metric = 0; climb.steps.empty() && !trials_[base].empty() && metric < trials_[base][0].costs.size();
-       ++metric) {
-    std::vector<double> costs;
-    for (const auto& trial : trials_[base]) costs.push_back(trial.costs[metric]);
-    climb.overall.metrics.push_back({median(costs), median(costs), {0, 0, 0}});
-  }
+  if (climb.steps.empty())
+    for (const double cost : typical_costs(base)) climb.overall.metrics.push_back({cost, cost, {0, 0, 0}});
   return climb;
 }
 

@@ -12,6 +12,10 @@ namespace ompitool {
 /// Settings by environment name.
 using Config = StringMap;
 
+inline constexpr std::size_t fewest_pairs = 8, most_pairs = 16;
+/// Launches that a confirmation usually takes, unmatched ones included.
+inline constexpr double confirmation_launches = 2 * fewest_pairs + 2;
+
 /// One launch.
 struct Trial {
   /// One for each metric; lower is better.
@@ -77,13 +81,17 @@ class Search {
   /// `to_the_end` takes all the pairs that it may, to give a small harm every chance to show.
   enum class Patience { until_decided, to_the_end };
 
+  /// What a race must leave time for.
+  enum class Sequel { confirmation, none };
+
   /// Nothing is started that would end after `deadline` on the clock.
   Search(Hooks hooks, double deadline, std::uint64_t seed)
       : hooks_(std::move(hooks)), deadline_(deadline), random_(seed) {}
 
   /// Measures all in random order, round after round, dropping the worse half each time.
   /// Returns those that look better than the base, best first.
-  std::vector<Config> race(const Config& base, const std::vector<Config>& candidates, double until);
+  std::vector<Config> race(const Config& base, const std::vector<Config>& candidates, double until,
+                           Sequel sequel = Sequel::confirmation);
   /// Fresh, interleaved pairs, until each group of metrics (given by its size) is decided.
   std::vector<Comparison> confirm(const Config& base, const Config& candidate,
                                   const std::vector<std::size_t>& groups = {}, double least_gain = 0.02,
@@ -91,6 +99,8 @@ class Search {
   /// Improves one dimension at a time. Each change is confirmed on its own, so none rides on another's gain.
   Climb climb(const Config& base, const std::vector<Dimension>& dimensions, double until);
 
+  /// The median of each metric in the races so far.
+  std::vector<double> typical_costs(const Config& config);
   [[nodiscard]] std::size_t launches() const { return launches_; }
   /// Candidates that failed, did harm or were vetoed, with the reason.
   [[nodiscard]] const std::map<Config, std::string>& rejected() const { return rejected_; }

@@ -28,8 +28,20 @@ bool has_rdma(const Snapshot& node) {
   return std::any_of(node.adapters.begin(), node.adapters.end(), std::mem_fn(&Adapter::active));
 }
 
+/// UCX and libfabric take only names, so these serve where every node has the network under one name.
+std::vector<Interface> named_alike(std::vector<Interface> networks, const std::vector<Snapshot>& nodes) {
+  if (networks.size() < 2) return {};
+  std::erase_if(networks, [&](const Interface& own) {
+    return std::any_of(nodes.begin(), nodes.end(), [&](const Snapshot& node) {
+      const Interface* other = find_by(node.interfaces, &Interface::name, own.name);
+      return other == nullptr || subnet_of(*other) != subnet_of(own);
+    });
+  });
+  return networks;
+}
+
 void add_ucx(Dimension& paths, const Config& choice, const Snapshot& node, const std::vector<Interface>& networks) {
-  if (has_rdma(node) || networks.size() < 2) return paths.push_back(choice);
+  if (has_rdma(node) || networks.empty()) return paths.push_back(choice);
   for (const auto& network : networks) paths.push_back(merged(choice, {{"UCX_NET_DEVICES", network.name}}));
 }
 
@@ -40,13 +52,14 @@ void add_providers(Dimension& paths, const Config& choice, const std::string& se
     if (provider.name != "shm" && provider.name != "sm2") add_unique(names, provider.name);
   for (const auto& name : names) {
     Config path = merged(choice, {{selector, name}});
-    if (is_software_provider(name) && networks.size() > 1)
+    if (is_software_provider(name) && !networks.empty())
       path["FI_" + upper(core_provider(name)) + "_IFACE"] = networks[0].name;
     paths.push_back(path);
   }
 }
 
-Dimension open_mpi_paths(const Snapshot& node, const std::vector<Interface>& networks) {
+Dimension open_mpi_paths(const Snapshot& node, const std::vector<Interface>& networks,
+                         const std::vector<Interface>& named) {
   const auto verdict = predict(node);
   Config tcp;
   if (!verdict || verdict->between_nodes.btl != "tcp")
@@ -62,20 +75,22 @@ Dimension open_mpi_paths(const Snapshot& node, const std::vector<Interface>& net
   if (fastest.size() > 1) paths.push_back(merged(tcp, {{"OMPI_MCA_btl_tcp_if_include", join(fastest, ",")}}));
   if (node.built("pml", "ucx"))
     add_ucx(paths, {{"OMPI_MCA_pml", "ucx"}, {"OMPI_MCA_pml_ucx_tls", "any"}, {"OMPI_MCA_pml_ucx_devices", "any"}},
-            node, networks);
+            node, named);
   for (const auto& [mtl, fabric] : {std::pair{"psm2", "omnipath"}, {"psm", "truescale"}, {"portals4", "portals"}})
     if (node.built("mtl", mtl) && find_by(node.adapters, &Adapter::fabric, fabric) != nullptr)
       paths.push_back({{"OMPI_MCA_pml", "cm"}, {"OMPI_MCA_mtl", mtl}});
   if (node.built("mtl", "ofi"))
     add_providers(paths, {{"OMPI_MCA_pml", "cm"}, {"OMPI_MCA_mtl", "ofi"}}, "OMPI_MCA_mtl_ofi_provider_include", node,
-                  networks);
+                  named);
   return paths;
 }
 
-Dimension mpich_paths(const Snapshot& node, const std::vector<Interface>& networks) {
+Dimension mpich_paths(const Snapshot& node, const MpiPath& usual, const std::vector<Interface>& networks) {
   const std::string device = node.mpi ? node.mpi->device : "ofi";
   const bool has_both = mentions(device, "ucx") && mentions(device, "ofi");
-  const auto netmod = [&](const char* name) { return has_both ? Config{{"MPIR_CVAR_CH4_NETMOD", name}} : Config(); };
+  const auto netmod = [&](const char* name) {
+    return has_both && usual.mtl != name ? Config{{"MPIR_CVAR_CH4_NETMOD", name}} : Config();
+  };
   Dimension paths;
   if (mentions(device, "ucx")) add_ucx(paths, netmod("ucx"), node, networks);
   if (mentions(device, "ofi") || device.empty()) add_providers(paths, netmod("ofi"), "FI_PROVIDER", node, networks);
@@ -98,8 +113,11 @@ void tune_transport(Tuner& tuner, double until) {
   const Strings hosts = {tuner.hosts()[0], tuner.hosts()[1]};
   const Snapshot& node = tuner.nodes[0];
   const auto networks = common_networks(tuner.nodes);
-  const Dimension paths = node.has_open_mpi() ? open_mpi_paths(node, networks) : mpich_paths(node, networks);
-  if (!tuner.inspect("transport", tuner.shape(hosts, 2, tuner.best, 60))) return;
+  const auto named = named_alike(networks, tuner.nodes);
+  const auto usual = tuner.inspect("transport", tuner.shape(hosts, 2, tuner.best, 60));
+  if (!usual) return;
+  const Dimension paths =
+      node.has_open_mpi() ? open_mpi_paths(node, networks, named) : mpich_paths(node, *usual, named);
   const Bench bench = tuner.request.command.empty() ? point_to_point_bench(tuner, "transport", hosts, true)
                                                     : command_bench(tuner, "transport");
   const Config base = tuner.best;

@@ -159,9 +159,21 @@ Search::Hooks Tuner::hooks_for(const Bench& bench, const Config& base) {
 }
 
 void Tuner::skip(const std::string& stage, const std::string& reason, const std::string& fix) {
-  stages.push_back({{"name", stage}, {"outcome", "skipped"}, {"reason", reason}});
+  stages.push_back({stage, "skipped", reason});
   findings.push_back(
       {"tune.skipped", Severity::warning, fmt::format("the {} stage recommends nothing", stage), reason, fix});
+}
+
+bool Tuner::has_time_for(const std::string& stage) {
+  if (stages.empty() || deadline() - journal->clock() >= std::min(8.0, 0.2 * request.budget)) return true;
+  skip(stage, "the budget was spent on the stages before it", "raise --budget, or run it with --only");
+  return false;
+}
+
+std::vector<int> Tuner::rank_counts() const {
+  if (!request.ranks.empty()) return {request.ranks.begin(), request.ranks.end()};
+  if (hosts().size() > 1) return {static_cast<int>(hosts().size())};
+  return {std::max(2, nodes[0].processors.value_or(Processors()).cores)};
 }
 
 std::optional<MpiPath> Tuner::inspect(const std::string& stage, const JobShape& job_shape) {
@@ -195,21 +207,20 @@ void Tuner::run_stage(const std::string& stage, const Bench& bench, const std::v
       profile.evidence[name] = evidence;
     }
   }
-  stages.push_back({{"name", stage},
-                    {"outcome", !climb.steps.empty() ? "improved"
-                                : climb.out_of_time  ? "out of time"
-                                                     : "defaults"},
-                    {"settings", difference(climb.best, best)},
-                    {"launches", search.launches()},
-                    {"pairs", climb.overall.pairs},
-                    {"results", comparison_rows(bench.metrics, climb.overall, request.higher_is_better)},
-                    {"rejected", rejections_of(search, best)}});
+  stages.push_back({.name = stage,
+                    .outcome = !climb.steps.empty() ? "improved"
+                               : climb.out_of_time  ? "out of time"
+                                                    : "defaults",
+                    .settings = difference(climb.best, best),
+                    .launches = search.launches(),
+                    .pairs = climb.overall.pairs,
+                    .results = comparison_rows(bench.metrics, climb.overall, request.higher_is_better),
+                    .rejected = rejections_of(search, best)});
   if (climb.out_of_time)
     findings.push_back({"tune.out-of-time", Severity::info,
                         fmt::format("the {} stage could not try or confirm everything within the budget", stage),
                         fmt::format("{} launches; confirming one change takes at least 16", search.launches()),
                         "raise --budget"});
-  launches += search.launches();
   best = climb.best;
 }
 

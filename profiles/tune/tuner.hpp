@@ -9,6 +9,8 @@
 
 namespace ompitool {
 
+inline constexpr std::uint64_t most_ranks = 1'000'000;
+
 struct TuneRequest {
   fs::path output{};
   double budget = 60;
@@ -52,6 +54,18 @@ struct Bench {
   std::function<Trial(const Config& config, bool first, double timeout)> run;
 };
 
+struct StageReport {
+  std::string name;
+  /// improved, defaults, out of time or skipped; for a check also no gain, harmful or failed.
+  std::string outcome{};
+  /// Why it was skipped.
+  std::string reason{};
+  Config settings{};
+  std::size_t launches = 0, pairs = 0;
+  Json results = Json::array(), rejected = Json::array();
+};
+OMPITOOL_DECLARE_JSON(StageReport);
+
 /// What the stages of one run share.
 class Tuner {
  public:
@@ -66,7 +80,10 @@ class Tuner {
                  const std::function<void(Search::Hooks&)>& adjust = {});
   /// Notes a stage that cannot run, and why.
   void skip(const std::string& stage, const std::string& reason, const std::string& fix);
-  /// False, after skipping the stage, if a host has more ranks than cores. Otherwise gives the path that the job takes.
+  /// False, after skipping the stage, if those before it have spent the budget.
+  bool has_time_for(const std::string& stage);
+  /// Nothing, after skipping the stage, if a host has more ranks than cores. Otherwise gives the path that the job
+  /// takes.
   std::optional<MpiPath> inspect(const std::string& stage, const JobShape& job);
 
   [[nodiscard]] JobShape shape(const Strings& hosts, int ranks, const Config& config, double timeout) const;
@@ -79,6 +96,9 @@ class Tuner {
   std::string starting_value(const std::string& variable);
   [[nodiscard]] const Strings& hosts() const { return request.fleet.hosts; }
   [[nodiscard]] double deadline() const { return request.budget * 0.98; }
+  /// The communicator sizes for collectives: --np, or one rank for each host, or for each core of a lone node.
+  [[nodiscard]] std::vector<int> rank_counts() const;
+  [[nodiscard]] Json report() const;
 
   TuneRequest request;
   Progress progress;
@@ -91,20 +111,19 @@ class Tuner {
   Config resets;
   Config best;
   Profile profile;
-  Json stages = Json::array();
+  std::vector<StageReport> stages;
   Findings findings;
-  std::size_t launches = 0;
 
  private:
   std::optional<Worker> worker_;
 };
 
-Bench point_to_point_bench(Tuner& tuner, const std::string& name, const Strings& hosts, bool across_network);
+/// `pinned` goes into every launch that does not set it otherwise, and never into the profile.
+Bench point_to_point_bench(Tuner& tuner, const std::string& name, const Strings& hosts, bool across_network,
+                           const Config& pinned = {});
 Bench command_bench(Tuner& tuner, const std::string& name);
-/// Times the given collectives as they are, in one job.
-Bench collective_bench(Tuner& tuner, int ranks, const std::vector<Metric>& metrics);
-/// A config that turns these rules on, from a file that lives as long as the handle.
-std::pair<Config, Owned<fs::path>> with_rules(const Config& base, const CollectiveRules& rules);
+/// Names the components that were chosen anyway, which spares each launch the loading of the others' libraries.
+Config pinned_choice(const MpiPath& path);
 
 void tune_transport(Tuner& tuner, double until);
 void tune_shared_memory(Tuner& tuner, double until);

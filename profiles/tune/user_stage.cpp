@@ -74,13 +74,13 @@ void tune_user_parameters(Tuner& tuner, double until) {
   const Bench bench =
       by_worker ? point_to_point_bench(tuner, "param", hosts, hosts.size() > 1) : command_bench(tuner, "param");
   tuner.run_stage("param", bench, dimensions, until);
-  if (joint.empty() || tuner.stages.back()["outcome"] != "defaults") return;
-  const Json singly = tuner.stages.back();
-  tuner.stages.erase(tuner.stages.size() - 1);
+  if (joint.empty() || tuner.stages.back().outcome != "defaults") return;
+  const StageReport singly = tuner.stages.back();
+  tuner.stages.pop_back();
   tuner.run_stage("param", bench, {joint}, until);
-  for (const auto& rejection : singly["rejected"]) tuner.stages.back()["rejected"].push_back(rejection);
-  tuner.stages.back()["launches"] =
-      tuner.stages.back()["launches"].get<std::size_t>() + singly["launches"].get<std::size_t>();
+  StageReport& both = tuner.stages.back();
+  both.launches += singly.launches;
+  both.rejected.insert(both.rejected.end(), singly.rejected.begin(), singly.rejected.end());
 }
 
 }  // namespace ompitool

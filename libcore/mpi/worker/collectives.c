@@ -138,7 +138,12 @@ void measure_collective(void) {
     force(kind, "_chain_fanout", fanout);
     force(kind, "_tree_fanout", fanout);
     /* The tuned component reads its parameters when a communicator is made. */
-    MPI_Comm_dup(MPI_COMM_WORLD, &c.comm);
+    MPI_Info hints;
+    MPI_Info_create(&hints);
+    /* han would take the call before the forced algorithm. */
+    if (algorithm > 0) MPI_Info_set(hints, "ompi_comm_coll_preference", "^han");
+    MPI_Comm_dup_with_info(MPI_COMM_WORLD, hints, &c.comm);
+    MPI_Info_free(&hints);
     force(kind, "", 0);
   }
   MPI_Comm_set_errhandler(c.comm, MPI_ERRORS_RETURN);

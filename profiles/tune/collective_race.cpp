@@ -1,0 +1,200 @@
+#include "profiles/tune/collective_race.hpp"
+
+#include <bit>
+#include <cmath>
+
+#include "libcore/base/error.hpp"
+#include "libcore/base/units.hpp"
+
+namespace ompitool {
+namespace {
+
+Config variant(int algorithm, std::uint64_t fanout, std::uint64_t segment) {
+  return {{"algorithm", std::to_string(algorithm)},
+          {"fanout", std::to_string(fanout)},
+          {"segment", std::to_string(segment)}};
+}
+
+std::uint64_t number_in(const Config& config, const char* key) { return std::stoull(config.at(key)); }
+
+bool takes_segments(const std::string& collective, const std::string& algorithm) {
+  if (collective == "bcast" || collective == "reduce")
+    return !mentions(algorithm, "linear") && !algorithm.starts_with("scatter") && algorithm != "rabenseifner";
+  return algorithm == "segmented_ring" || (collective == "gather" && algorithm == "linear_sync");
+}
+
+class AlgorithmRace {
+ public:
+  AlgorithmRace(Tuner& tuner, std::string stage, JobShape job, double end)
+      : tuner_(tuner), stage_(std::move(stage)), job_(std::move(job)), end_(end) {
+    job_.settings = merged(job_.settings, rules_settings("", {}));
+    job_.timeout = tuner.request.timeout > 0 ? tuner.request.timeout : 20;
+  }
+
+  RaceResult run() {
+    // Started beforehand, or the first trial would seem to cost a whole launch.
+    tuner_.journal->remember(stage_ + ": start", [&] { return session().ask("layout").contains("ranks"); });
+    for (std::size_t index = 0; index < tuned_collectives.size() && has_time(end_); ++index) {
+      const double now = tuner_.journal->clock();
+      screen(tuned_collectives[index],
+             now + (end_ - now) * std::min(1.0, 2.0 / static_cast<double>(tuned_collectives.size() - index)));
+    }
+    return result_;
+  }
+
+ private:
+  struct Winner {
+    Config choice;
+    /// Microseconds for one call: the base's, and its own.
+    double before = 1, after = 1;
+  };
+
+  bool has_time(double until) {
+    if (tuner_.journal->clock() < until) return true;
+    result_.out_of_time = true;
+    return false;
+  }
+
+  Job& session() {
+    if (session_) return *session_;
+    ++result_.launches;
+    return session_.emplace(tuner_.worker(), job_);
+  }
+
+  /// One call is weak evidence, so a generous budget buys several for each trial.
+  [[nodiscard]] double microseconds_for(std::uint64_t bytes) const {
+    return std::clamp(tuner_.request.budget / 300, 0.2, 1.0) * (bytes >= MiB ? 160e3 : bytes >= 64 * KiB ? 50e3 : 12e3);
+  }
+
+  Bench session_bench(const std::string& collective, std::uint64_t bytes) {
+    return {fmt::format("{} of {} on {} ranks", collective, format_size(bytes), job_.ranks),
+            "",
+            {},
+            [this, collective, bytes](const Config& choice, bool, double) {
+              try {
+                const Json time =
+                    session()
+                        .ask(fmt::format("collective {} {} {} {} {:.0f} {}", collective, choice.at("algorithm"),
+                                         choice.at("fanout"), choice.at("segment"), microseconds_for(bytes), bytes))
+                        .at("microseconds")
+                        .at(0);
+                return time.is_number() ? Trial{{time}} : Trial{.failure = scalar_text(time)};
+              } catch (const Error&) {
+                session_.reset();
+                throw;
+              }
+            }};
+  }
+
+  /// The fastest of the candidates, or the base.
+  Winner fastest(const std::string& collective, std::uint64_t bytes, const Config& base,
+                 const std::vector<Config>& candidates, double until) {
+    if (candidates.empty()) return {base};
+    const Bench bench = session_bench(collective, bytes);
+    Search search(tuner_.hooks_for(bench, built_in_), end_, tuner_.journal->seed());
+    const auto ranking = search.race(base, candidates, until, Search::Sequel::none);
+    for (const auto& [choice, reason] : search.rejected())
+      result_.rejected.push_back({{"settings", bench.name + ": " + describe(choice)}, {"reason", reason}});
+    if (ranking.empty()) return {base};
+    return {ranking[0], search.typical_costs(base).at(0), search.typical_costs(ranking[0]).at(0)};
+  }
+
+  Winner best_at(const std::string& collective, std::uint64_t bytes, double until) {
+    const auto& algorithms = tuner_.parameter_of("OMPI_MCA_coll_tuned_" + collective + "_algorithm")->enumerators;
+    std::vector<Config> candidates;
+    for (const auto& [name, id] : algorithms) {
+      if (id == 0 || (name == "two_proc" && job_.ranks != 2)) continue;
+      const bool segmented = takes_segments(collective, name) && bytes > 32 * KiB;
+      candidates.push_back(variant(static_cast<int>(id), name == "chain" ? 2 : 0, segmented ? 32 * KiB : 0));
+    }
+    Winner winner = fastest(collective, bytes, built_in_, candidates, until);
+    if (winner.choice == built_in_) return winner;
+    const std::string& algorithm = find_by(algorithms, &std::pair<std::string, std::int64_t>::second,
+                                           static_cast<std::int64_t>(number_in(winner.choice, "algorithm")))
+                                       ->first;
+    candidates.clear();
+    for (const std::uint64_t segment : {0 * KiB, 8 * KiB, 128 * KiB})
+      if (takes_segments(collective, algorithm) && segment < bytes && segment != number_in(winner.choice, "segment"))
+        candidates.push_back(merged(winner.choice, {{"segment", std::to_string(segment)}}));
+    for (const int fanout : {1, 4, 8})
+      if (algorithm == "chain" && fanout < job_.ranks)
+        candidates.push_back(merged(winner.choice, {{"fanout", std::to_string(fanout)}}));
+    const Winner refined = fastest(collective, bytes, winner.choice, candidates, until);
+    return {refined.choice, winner.before, winner.after * refined.after / refined.before};
+  }
+
+  /// The first size, by bisection over powers of two, from which `above` beats `below`.
+  std::uint64_t crossover(const std::string& collective, std::uint64_t low, std::uint64_t high, const Config& below,
+                          const Config& above, double until) {
+    while (high > 2 * low) {
+      const std::uint64_t middle = std::max(2 * low, low << ((std::bit_width(high) - std::bit_width(low)) / 2));
+      if (below == above) return middle;
+      // The built-in choice keeps a tie.
+      const bool defends = above == built_in_;
+      const Winner winner = fastest(collective, middle, defends ? above : below, {defends ? below : above}, until);
+      (winner.choice == above ? high : low) = middle;
+    }
+    return high;
+  }
+
+  /// A rule from `low` up to but not including `end`, for a winner at `anchor`, to be confirmed at the given sizes.
+  void propose(const std::string& collective, const Winner& winner, std::uint64_t anchor, std::uint64_t low,
+               std::uint64_t end, const std::vector<std::uint64_t>& sizes) {
+    if (winner.choice == built_in_ || low >= end) return;
+    // Only this communicator size: no other was measured.
+    const auto ranks = static_cast<std::uint64_t>(job_.ranks);
+    Proposal proposal{{collective, ranks, ranks, low, end - 1, static_cast<int>(number_in(winner.choice, "algorithm")),
+                       number_in(winner.choice, "fanout"), number_in(winner.choice, "segment")},
+                      {},
+                      std::log(winner.before / winner.after),
+                      0};
+    for (const auto bytes : sizes) {
+      if (!proposal.metrics.empty() && bytes <= proposal.metrics.back().bytes) continue;
+      proposal.metrics.push_back({collective, bytes});
+      const double scale = anchor < 8 * KiB ? 1 : static_cast<double>(bytes) / static_cast<double>(anchor);
+      proposal.seconds += seconds_to_time_collective(scale * (winner.before + winner.after) / 2);
+    }
+    result_.proposals.push_back(proposal);
+  }
+
+  void screen(const std::string& collective, double until) {
+    tuner_.progress(
+        fmt::format("[{:3.0f} s] {}: racing the algorithms of {}", tuner_.journal->clock(), stage_, collective));
+    std::vector<std::uint64_t> anchors =
+        tuner_.request.sizes.empty() ? parse_sizes("128,8k,256k,2m") : tuner_.request.sizes;
+    if (collective == "barrier") anchors = {0};
+    std::vector<Winner> winners(anchors.size(), {built_in_});
+    for (std::size_t index = anchors.size(); index-- > 0 && has_time(until);)  // large messages have the most to gain
+      winners[index] = best_at(collective, anchors[index], until);
+    std::uint64_t low = anchors[0] > KiB ? anchors[0] / 2 : 0;
+    for (std::size_t index = 0; index < anchors.size(); ++index) {
+      const std::uint64_t anchor = anchors[index];
+      const std::uint64_t next = index + 1 == anchors.size()
+                                     ? 2 * anchor + 1
+                                     : crossover(collective, anchor, anchors[index + 1], winners[index].choice,
+                                                 winners[index + 1].choice, until);
+      // The sizes below an anchor are a rule of their own, so that a misplaced crossover does not cost the rest.
+      const std::uint64_t start = anchor > KiB ? anchor : low;
+      propose(collective, winners[index], anchor, low, start, {low, start / 2});
+      propose(collective, winners[index], anchor, start, next,
+              {std::max(start, std::min<std::uint64_t>(8, anchor)), anchor, next / 2});
+      low = next;
+    }
+  }
+
+  Tuner& tuner_;
+  std::string stage_;
+  JobShape job_;
+  double end_;
+  const Config built_in_ = variant(0, 0, 0);
+  std::optional<Job> session_;
+  RaceResult result_;
+};
+
+}  // namespace
+
+RaceResult race_algorithms(Tuner& tuner, const std::string& stage, const JobShape& job, double until) {
+  return AlgorithmRace(tuner, stage, job, until).run();
+}
+
+}  // namespace ompitool
