@@ -9,11 +9,6 @@
 namespace ompitool {
 namespace {
 
-const Strings upstream_providers = split(
-    "bgq cxi efa gni lnx lpp net ofi_mrail ofi_rxd ofi_rxm opx psm psm2 psm3 rstream shm sm2 sockets tcp ucx udp usnic "
-    "verbs",
-    " ");
-
 Finding explain_name(const std::string& name, const std::string& origin, const Strings& built,
                      const std::vector<Provider>& present) {
   Strings usable;
@@ -50,8 +45,13 @@ Finding explain_no_match(const Libfabric& fabric, const ProviderQuery& query,
   const Strings parts = split(lower(query.name), ";");
   if (!parts.empty() && !offered(parts[0]) && find_providers(fabric, {query.name}).empty())
     return explain_name(parts[0], "-p", built_providers(fabric), present);
-  if (parts.size() > 1 && find_providers(fabric, {query.name}).empty())
-    return explain_name(parts[1], "-p", built_providers(fabric), present);
+  if (parts.size() > 1 && find_providers(fabric, {query.name}).empty()) {
+    Finding finding = explain_name(parts[1], "-p", built_providers(fabric), present);
+    if (finding.id != "provider.filter-conflict") return finding;
+    finding.message = fmt::format("{} cannot run over {}", parts[1], parts[0]);
+    finding.fix = fmt::format("name {} alone, or choose one that is usable here", parts[0]);
+    return finding;
+  }
   if (filter && !find_providers(fabric, query).empty()) {
     const Strings names = split(lower(*filter), ",;");
     if (!filter->starts_with('^') && !names.empty() && std::none_of(names.begin(), names.end(), offered))

@@ -104,7 +104,7 @@ void add_measurement(Json& report, const Measurement& measurement) {
   }
   if (text_of(measurement.conditions, "shared") == "CPU")
     add_finding({"transfer.shared-cpu", Severity::warning, "both ends share one CPU, so the figures show the scheduler",
-                 transport + " yields while it waits", "give it two CPUs: --cpus A,B"});
+                 transport + " yields while it waits", "give it two CPUs: --cpus A,B, and the same to a server"});
   if (measurement.conditions.value("throttled", false))
     add_finding({"transfer.throttled", Severity::warning, "the CPU was throttled during the run",
                  "by a CPU quota or by temperature", "lift the quota and run again"});
@@ -159,7 +159,8 @@ Json all_pairs(const Arguments& arguments, const Strings& names, Sweep sweep) {
     throw bad_input("--hosts takes one network transport: tcp, ofi, verbs or mpi");
   if (options.hosts.size() < 2) throw bad_input("--hosts needs two hosts or more");
   const auto rounds = static_cast<std::size_t>(arguments.number("rounds", 0, 1, most_hosts));
-  sweep.sizes = {sweep.sizes.front(), sweep.sizes.back()};
+  const auto [smallest, largest] = std::minmax_element(sweep.sizes.begin(), sweep.sizes.end());
+  sweep.sizes = {*smallest, *largest};
   sweep.run.mode = Mode::bandwidth;
   sweep.seconds = 0.04;
   const Instruments instruments(arguments, names);
@@ -174,14 +175,15 @@ Json all_pairs(const Arguments& arguments, const Strings& names, Sweep sweep) {
     return std::any_of(finding.hosts.begin(), finding.hosts.end(),
                        [&](const std::string& host) { return !has(alive, host); });
   });
-  const bool none_works =
-      std::none_of(survey.pairs.begin(), survey.pairs.end(), [](const PairResult& pair) { return pair.error.empty(); });
+  const PairResult* working = find_by(survey.pairs, &PairResult::error, "");
+  const bool none_works = working == nullptr;
   if (none_works && !survey.pairs.empty())
     survey.findings = {{"transfer.failed", Severity::error, "no pair could be measured", survey.pairs[0].error,
                         "check the transport on one pair, or see: ompitool probe --hosts"}};
   append(survey.findings, fleet.lost_hosts());
   return {{"conditions",
            {{"transport", names[0]},
+            {"path", none_works ? "" : fmt::format("{} to {}: {}", working->a, working->b, working->path)},
             {"launcher", fleet.launcher()},
             {"rounds", survey.rounds},
             {"latency_bytes", sweep.sizes[0]},
@@ -194,7 +196,7 @@ Json all_pairs(const Arguments& arguments, const Strings& names, Sweep sweep) {
 
 Json run_pingpong(const Arguments& arguments) {
   arguments.forbid_together("listen", {"argument", "hosts"});
-  arguments.forbid_together("hosts", {"argument", "cpus", "iterations", "offset"});
+  arguments.forbid_together("hosts", {"argument", "cpus", "iterations", "offset", "mode", "payload"});
   if (arguments.given("rounds") && !arguments.given("hosts")) throw bad_input("--rounds needs --hosts");
   if (arguments.given("bind") && !arguments.given("listen"))
     throw bad_input("--bind needs --listen; to choose the interface of a transfer, use --device");

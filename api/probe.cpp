@@ -30,7 +30,13 @@ void add_verification(Json& report, const Snapshot& node, const Arguments& argum
   Json& verified = report["verified"] = {{"providers", Json::array()}};
   if (const auto mpi = find_mpi(arguments.text("mpi"))) {
     arguments.progress()("running a two-rank job");
-    append(findings, verify_mpi(Worker::prepare(*mpi, arguments.text("worker")), node, timeout, verified));
+    try {
+      append(findings, verify_mpi(Worker::prepare(*mpi, arguments.text("worker")), node, timeout, verified));
+    } catch (const Error& error) {
+      rethrow_if_interrupted(error);
+      findings.push_back({"verify.no-worker", Severity::error, "no real job could be tried", error.what(),
+                          "correct that, or build the worker elsewhere and pass --worker"});
+    }
   }
   if (node.libfabric) verified["providers"] = node.libfabric->providers;
   // A broken provider that MPI will not use is no fault of the node.

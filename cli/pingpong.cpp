@@ -56,8 +56,10 @@ std::string pingpong_text(const Json& report) {
   if (report.contains("served")) return "served one session\n";
   const Json &findings = report.at("findings"), &conditions = report.at("conditions");
   if (report.contains("pairs"))
-    return fmt::format("{} pair(s) in {} round(s) over {}\n{}\n", report.at("pairs").size(),
-                       shown(conditions, "rounds"), shown(conditions, "transport"), terminal_heat_map(report)) +
+    return fmt::format("{} pair(s) in {} round(s) over {}{}\n{}\n", report.at("pairs").size(),
+                       shown(conditions, "rounds"), shown(conditions, "transport"),
+                       text_of(conditions, "path").empty() ? "" : "; " + shown(conditions, "path"),
+                       terminal_heat_map(report)) +
            findings_text(findings) + findings_tally(findings);
   std::string text;
   const Json& transports = report.at("transports");

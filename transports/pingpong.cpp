@@ -11,7 +11,15 @@ namespace ompitool {
 namespace {
 
 /// The child's own deadlines give the better message, so the parent's comes a little later.
-double watchdog_for(double timeout) { return timeout + std::max(2.0, timeout / 4); }
+Json next_message(Child& child, double timeout, const std::string& who) {
+  const Deadline deadline(timeout + std::max(2.0, timeout / 4));
+  try {
+    return child.expect_message(deadline, who);
+  } catch (const Error& error) {
+    if (!deadline.passed() || error.status() == Status::interrupted) throw;
+    throw unavailable("{}; it hangs, or messages this large need a longer --timeout on both ends", error.what());
+  }
+}
 
 /// Warms up with doubling batches, and returns the seconds that a round takes.
 double warm_up(Leader& leader, Run run, double seconds) {
@@ -19,6 +27,7 @@ double warm_up(Leader& leader, Run run, double seconds) {
     const double start = now_seconds();
     leader.run(run);
     const double spent = now_seconds() - start;
+    if (spent > 0.25) emit_message(Json::object());
     // The first round also pays for page faults and lazy connections.
     if (spent > seconds / 8 && (run.rounds > 1 || spent > 2 * seconds)) return spent / static_cast<double>(run.rounds);
   }
@@ -30,7 +39,7 @@ Summary sample(Leader& leader, Run run, std::uint64_t& count, double seconds, do
   if (count == 0) count = static_cast<std::uint64_t>(std::clamp(seconds / round, 3.0, 1e6));
   std::vector<std::uint64_t> samples(count);
   // Runs are kept short, so that a silence always means a fault.
-  const auto batch = static_cast<std::size_t>(std::max(4.0, 0.25 / round));
+  const auto batch = static_cast<std::size_t>(std::max(1.0, 0.25 / round));
   for (std::span rest(samples); !rest.empty(); rest = rest.subspan(run.rounds - 1)) {
     run.rounds = std::min(batch, rest.size()) + 1;
     leader.run(run, rest.first(run.rounds - 1));
@@ -57,7 +66,7 @@ SizeResult measure_size(Leader& leader, const Sweep& sweep, std::uint64_t bytes)
 }
 
 void lead(const std::vector<LinkRequest>& links, const Sweep& sweep, const Peer& peer) {
-  EndOptions options{peer.token};
+  EndOptions options{.token = peer.token, .libfabric = links[0].libfabric};
   if (!sweep.cpus.empty()) options.cpu = sweep.cpus.front();
   Leader leader(connect_to(peer.host, peer.port, Deadline(sweep.timeout)), options, sweep.timeout);
   for (const auto& link : links) {
@@ -105,7 +114,7 @@ void measure_links(std::vector<LinkRequest> links, const Sweep& sweep, const Pee
   if (peer.host.empty()) {
     const Fd listener = bind_socket("127.0.0.1", 0);
     target = {"127.0.0.1", SocketAddress::local_end(listener).port(), random_token()};
-    EndOptions options{target.token};
+    EndOptions options{.token = target.token, .libfabric = links[0].libfabric};
     if (!sweep.cpus.empty()) options.cpu = sweep.cpus.back();
     follower.emplace(
         [&] {
@@ -119,8 +128,8 @@ void measure_links(std::vector<LinkRequest> links, const Sweep& sweep, const Pee
   for (const auto& link : links) {
     Measurement measurement;
     while (measurement.conditions.is_null()) {
-      const Json message = leader.expect_message(Deadline(watchdog_for(sweep.timeout)),
-                                                 link.provider.empty() ? link.transport : "provider " + link.provider);
+      const Json message =
+          next_message(leader, sweep.timeout, link.provider.empty() ? link.transport : "provider " + link.provider);
       measurement.conditions = member(message, "conditions");
       if (!message.contains("result")) continue;
       measurement.results.push_back(message["result"]);
@@ -154,7 +163,7 @@ void serve_pingpong(const std::string& address, int port, const EndOptions& opti
           emit_message({{"done", true}});
         },
         {descriptor});
-    while (session.expect_message(Deadline(watchdog_for(timeout)), "the session").empty()) {
+    while (next_message(session, timeout, "the session").empty()) {
     }
     session.finish(Deadline(2));
     return;

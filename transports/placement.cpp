@@ -19,8 +19,12 @@ std::string cpus_near(const LinkRequest& request) {
   Root root;
   const bool uses_adapter =
       request.transport == "verbs" || (request.transport == "ofi" && !is_software_provider(request.provider));
-  for (const auto& adapter : uses_adapter ? collect_adapters(root) : std::vector<Adapter>())
-    if (adapter.pci && adapter.active() && (request.device.empty() || request.device.starts_with(adapter.name)))
+  auto adapters = uses_adapter ? collect_adapters(root) : std::vector<Adapter>();
+  std::stable_partition(adapters.begin(), adapters.end(),
+                        [](const Adapter& adapter) { return !adapter.is_ethernet(); });
+  for (const auto& adapter : adapters)  // libfabric adds a suffix, as in mlx5_0-dgram
+    if (adapter.pci && adapter.active() &&
+        (request.device.empty() || (request.device + "-").starts_with(adapter.name + "-")))
       return adapter.pci->cpus;
   return is_word(request.device, "_-.")
              ? root.read_optional("/sys/class/net/" + request.device + "/device/local_cpulist")

@@ -30,6 +30,7 @@ OpenLink::OpenLink(Channel& control, LinkRequest request, bool leads, const EndO
   const Transport* transport = find_by(transports(), &Transport::name, request_.transport);
   if (transport == nullptr) throw unavailable("this ompitool has no transport '{}'", printable(request_.transport));
   if (!options.device.empty()) request_.device = options.device;
+  request_.libfabric = options.libfabric;
   sched_getaffinity(0, sizeof affinity_, &affinity_);
   if (!request_.polite) {
     const auto [first, second] = default_cpus(request_);

@@ -11,6 +11,7 @@ struct EndOptions {
   std::optional<int> cpu{};
   /// Replaces the device that the leader names, for a server whose own is called differently.
   std::string device{};
+  std::string libfabric{};
 };
 
 /// One end of an open link. Both ends hold one, and the leader tells the other what to do with it.

@@ -18,14 +18,15 @@ void require_intact(const Measurement& measurement) {
 }
 
 /// Why the transfer failed; nothing if it worked.
-std::string try_provider(const Provider& provider, double timeout) {
+std::string try_provider(const Provider& provider, const std::string& library, double timeout) {
   // Software providers are proved over loopback, so nothing touches a real network.
   const LinkRequest link{.transport = "ofi",
                          .provider = provider.name,
                          .device = is_software_provider(provider.name) ? "" : provider.domain,
                          .endpoint = provider.type == "FI_EP_RDM" ? "rdm" : "msg",
                          .polite = true,
-                         .tunables = resolve_tunables()};
+                         .tunables = resolve_tunables(),
+                         .libfabric = library};
   try {
     measure_links(
         {link}, short_checked_sweep(timeout), {}, [](std::string_view) {}, require_intact);
@@ -72,8 +73,6 @@ std::optional<StringMap> without_shared_memory(const Snapshot& node, const Verdi
 Findings verify_providers(Json& providers, double timeout, const Progress& progress, const std::string& library) {
   Findings findings;
   StringMap reasons;
-  Libfabric::prefer(library);
-  const Owned<Json> restore(&providers, [](Json*) { Libfabric::prefer(""); });
   for (auto& entry : providers) {
     const auto provider = entry.get<Provider>();
     entry["verified"] = "skipped";
@@ -83,7 +82,7 @@ Findings verify_providers(Json& providers, double timeout, const Progress& progr
     const auto [outcome, is_new] = reasons.try_emplace(key);
     if (is_new) {
       progress(fmt::format("verifying {} {}", provider.name, provider.type));
-      outcome->second = try_provider(provider, timeout);
+      outcome->second = try_provider(provider, library, timeout);
       if (!outcome->second.empty()) findings.push_back(provider_failure(provider, outcome->second));
     }
     entry["verified"] = outcome->second.empty() ? "ok" : "failed";

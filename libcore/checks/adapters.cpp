@@ -13,6 +13,24 @@ bool is_configured(const Snapshot& node, const Adapter& adapter) {
          });
 }
 
+bool is_one_card(const Adapter& a, const Adapter& b) {
+  const auto slot = [](const Adapter& adapter) {
+    return adapter.pci->address.substr(0, adapter.pci->address.rfind('.'));
+  };
+  return &a == &b || (a.pci && b.pci && slot(a) == slot(b));
+}
+
+/// An Ethernet management port that can do RDMA neither needs a cable nor stands in for a dead InfiniBand port.
+bool is_spare(const Snapshot& node, const Adapter& adapter) {
+  if (is_configured(node, adapter)) return false;
+  const bool knows_addresses = std::any_of(node.interfaces.begin(), node.interfaces.end(),
+                                           [](const Interface& interface) { return !interface.addresses.empty(); });
+  return (adapter.is_ethernet() && knows_addresses) ||
+         std::any_of(node.adapters.begin(), node.adapters.end(), [&](const Adapter& other) {
+           return other.active() && (adapter.is_ethernet() || !other.is_ethernet() || is_one_card(adapter, other));
+         });
+}
+
 void check_inactive(const Snapshot& node, const Adapter& adapter, const Port& port, Findings& findings) {
   const std::string name = fmt::format("{} port {}", adapter.name, port.number);
   const std::string evidence = fmt::format("state {}{}{}", port.state,
@@ -25,8 +43,7 @@ void check_inactive(const Snapshot& node, const Adapter& adapter, const Port& po
                                                      : "on one node: systemctl enable --now opensm"});
     return;
   }
-  const bool spare = !is_configured(node, adapter) &&
-                     std::any_of(node.adapters.begin(), node.adapters.end(), std::mem_fn(&Adapter::active));
+  const bool spare = is_spare(node, adapter);
   const Severity severity = spare ? Severity::info : Severity::warning;
   const bool ethernet = port.link_layer == "Ethernet" && !adapter.interfaces.empty();
   const Interface* interface = ethernet ? find_by(node.interfaces, &Interface::name, adapter.interfaces[0]) : nullptr;
@@ -37,7 +54,7 @@ void check_inactive(const Snapshot& node, const Adapter& adapter, const Port& po
          ethernet ? fmt::format("ip link set {} up", adapter.interfaces[0])
                   : fmt::format("ibportstate -C {} -P {} -D 0 {} enable", adapter.name, port.number, port.number)});
   else
-    findings.push_back({"port.no-link", severity, name + " has no link" + (spare ? "; another port is active" : ""),
+    findings.push_back({"port.no-link", severity, name + " has no link" + (spare ? ", and seems to be spare" : ""),
                         evidence,
                         spare ? "nothing if it is uncabled by design; else check the cable and the switch port"
                               : "check the cable and the switch port"});
@@ -75,15 +92,16 @@ void check_user_space_access(const Snapshot& node, Findings& findings) {
   for (const auto& adapter : node.adapters) {
     const std::string seen = "the kernel has " + adapter.name;
     if (adapter.device_node == "missing" || adapter.device_node == "denied")
-      findings.push_back({"rdma.no-device-node", Severity::error,
-                          fmt::format("{}, but its device file is {}", seen,
-                                      adapter.device_node == "missing" ? "missing" : "not open to this user"),
-                          adapter.uses_verbs()
-                              ? "/sys/class/infiniband lists it; /dev/infiniband/uverbs* is " + adapter.device_node
-                              : "/dev/" + adapter.name + " is " + adapter.device_node,
-                          adapter.uses_verbs() ? "modprobe ib_uverbs rdma_ucm && chmod a+rw /dev/infiniband/*\nfor a "
-                                                 "container: --device=/dev/infiniband"
-                                               : "load its user driver, and make the file mode 0666"});
+      findings.push_back(
+          {"rdma.no-device-node", Severity::error,
+           fmt::format("{}, but its device file is {}", seen,
+                       adapter.device_node == "missing" ? "missing" : "not open to this user"),
+           adapter.uses_verbs() ? "/sys/class/infiniband lists it; /dev/infiniband/uverbs* is " + adapter.device_node
+                                : "/dev/" + adapter.name + " is " + adapter.device_node,
+           adapter.uses_verbs()
+               ? "modprobe -a ib_uverbs rdma_ucm && chmod a+rw /dev/infiniband/uverbs* /dev/infiniband/rdma_cm\nfor a "
+                 "container: --device=/dev/infiniband"
+               : "load its user driver, and make the file mode 0666"});
     else if (adapter.seen_by_verbs == false && !node.verbs_problem.empty())
       findings.push_back({"rdma.no-library", Severity::error, seen + ", but libibverbs cannot be loaded",
                           node.verbs_problem, "apt-get install libibverbs1 ibverbs-providers"});

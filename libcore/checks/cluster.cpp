@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <set>
 
 #include "libcore/base/subnet.hpp"
@@ -24,18 +25,23 @@ void add_adapter_facts(const Snapshot& node, StringMap& facts) {
   facts["adapters"] = abridged(names, 16);
 }
 
+/// Firmware reserves a little more on some nodes, so a size near one seen before counts as that one.
+std::string memory_class(const Processors& processors, std::vector<double>& seen) {
+  double gib = 0;
+  for (const auto& numa : processors.numa) gib += static_cast<double>(numa.bytes) / GiB;
+  const auto near = std::find_if(seen.begin(), seen.end(),
+                                 [&](double size) { return std::abs(size - gib) < std::max(1.0, gib / 300); });
+  return fmt::format("{:.0f} GiB", near != seen.end() ? *near : seen.emplace_back(gib));
+}
+
 /// What should be the same on every node of a cluster.
-StringMap facts_of(const Snapshot& node) {
+StringMap facts_of(const Snapshot& node, std::vector<double>& memory_sizes) {
   StringMap facts = {{"kernel", node.kernel},
                      {"mpi", node.mpi ? mpi_title(node.mpi->kind, node.mpi->version) : "none"}};
   if (node.processors) {
     facts["cpu"] = fmt::format("{}, {} cores, {} threads, {} NUMA", node.processors->model, node.processors->cores,
                                node.processors->threads, node.processors->numa.size());
-    std::uint64_t bytes = 0;
-    for (const auto& numa : node.processors->numa) bytes += numa.bytes;
-    // Firmware reserves a little more on some nodes; a lost module is far more than that.
-    const std::uint64_t step = bytes > 64 * GiB ? 8 * GiB : GiB;
-    facts["memory"] = format_size((bytes + step - 1) / step * step);
+    facts["memory"] = memory_class(*node.processors, memory_sizes);
   }
   if (node.mpi) facts["mpirun"] = node.mpi->mpirun;
   if (node.libfabric) facts["libfabric"] = node.libfabric->version.empty() ? "none" : node.libfabric->version;
@@ -95,7 +101,7 @@ std::pair<Strings, std::string> minority(const std::map<std::string, Strings>& h
 void ClusterComparison::add(const Snapshot& node) {
   const int copy = ++hosts_[node.host];
   const std::string host = copy > 1 ? fmt::format("{}#{}", node.host, copy) : node.host;
-  groups_[facts_of(node)].push_back(host);
+  groups_[facts_of(node, memory_sizes_)].push_back(host);
   for (auto& finding : diagnose(node)) {
     const std::string key = finding.id + finding.message + finding.fix;
     add_unique(finding.hosts, host);
@@ -104,7 +110,10 @@ void ClusterComparison::add(const Snapshot& node) {
       entry->second.hosts.push_back(host);
   }
   if (copy > 1) return;  // one node at two times clashes with nobody
-  const auto eligible = tcp_interfaces(node);
+  const auto verdict = predict(node);
+  const bool uses_tcp = !verdict || verdict->between_nodes.uses_kernel_tcp();
+  uses_tcp_btl_ = uses_tcp_btl_ || !verdict || verdict->between_nodes.btl == "tcp";
+  const auto eligible = uses_tcp ? tcp_interfaces(node) : std::vector<const Interface*>();
   Strings good_subnets;
   for (const Interface* interface : eligible)
     if (!is_host_only(node, *interface)) add_unique(good_subnets, subnet_of(*interface));
@@ -180,22 +189,40 @@ void ClusterComparison::add_address_clashes(Findings& findings) const {
   for (const auto& [address, hosts] : addresses_) {
     const auto eligible = eligible_addresses_.find(address);
     if (hosts.size() < 2 || eligible == eligible_addresses_.end()) continue;
-    Finding finding{
-        "cluster.duplicate-address",
-        Severity::error,
-        fmt::format("the address {} exists on several nodes, so the TCP BTL connects to the wrong one", address),
-        fmt::format("{} all have it, and MPI may use it", compress_hosts(hosts)),
-        eligible->second.empty() ? "give each node an address of its own" : "",
-        {},
-        hosts};
+    const bool is_uplink = eligible->second.empty();
+    Finding finding{"cluster.duplicate-address",
+                    is_uplink || uses_tcp_btl_ ? Severity::error : Severity::warning,
+                    fmt::format("the address {} exists on several nodes, so {} to the wrong one", address,
+                                uses_tcp_btl_ ? "the TCP BTL connects" : "MPI may connect"),
+                    fmt::format("{} all have it, and MPI may use it", compress_hosts(hosts)),
+                    is_uplink       ? "give each node an address of its own"
+                    : uses_tcp_btl_ ? ""
+                                    : "name the interface on " + eligible->second +
+                                          " in UCX_NET_DEVICES, or for libfabric in FI_TCP_IFACE",
+                    {},
+                    hosts};
     findings.push_back(
-        eligible->second.empty() ? finding : fixed_by(finding, {{"OMPI_MCA_btl_tcp_if_include", eligible->second}}));
+        is_uplink || !uses_tcp_btl_ ? finding : fixed_by(finding, {{"OMPI_MCA_btl_tcp_if_include", eligible->second}}));
   }
 }
 
 void ClusterComparison::add_fabric_tables(Findings& findings) const {
+  const auto port_and = [](const std::string& index, const std::string& meaning) {
+    return index.substr(0, index.find(" GID")) + meaning;
+  };
+  std::map<std::string, int> indexes_with;
+  for (const auto& [index, hosts_by_meaning] : gid_meanings_)
+    for (const auto& entry : hosts_by_meaning) ++indexes_with[port_and(index, entry.first)];
   for (const auto& [index, hosts_by_meaning] : gid_meanings_) {
-    if (hosts_by_meaning.size() < 2) continue;
+    // Routed RoCE has a subnet for each rack. Subnets matter only where one stands at several indexes.
+    std::set<std::string> kinds;
+    for (const auto& entry : hosts_by_meaning) {
+      const std::string& meaning = entry.first;
+      kinds.insert(indexes_with[port_and(index, meaning)] > 1
+                       ? meaning
+                       : meaning.substr(0, meaning.find(" on ")) + (has(meaning, ':') ? "6" : ""));
+    }
+    if (kinds.size() < 2) continue;
     auto [odd, evidence] = minority(hosts_by_meaning);
     findings.push_back({"cluster.gid-mismatch",
                         Severity::warning,

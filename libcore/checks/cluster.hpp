@@ -26,6 +26,9 @@ class ClusterComparison {
   HostsBy addresses_, pkeys_;
   std::map<std::string, HostsBy> gid_meanings_;
   Strings hosts_with_pkeys_;
+  std::vector<double> memory_sizes_;
+  /// Of the nodes that reach each other over TCP: whether any uses the TCP BTL.
+  bool uses_tcp_btl_ = false;
   /// The addresses that the TCP BTL would use somewhere, and the subnets that it should.
   std::map<std::string, std::string> eligible_addresses_;
 };

@@ -45,6 +45,23 @@ Route route_to(const Snapshot& node, const Adapter& adapter) {
   return route;
 }
 
+/// The least change that admits shared memory, and leaves the path between nodes alone where it can.
+StringMap with_shared_memory(const Snapshot& node, const MpiPath& path) {
+  const auto admitting = [](const std::string& list, const std::string& name, const Strings& aliases,
+                            const std::string& everything) {
+    Selection selection(list);
+    if (!selection.excludes) return list + "," + name;
+    std::erase_if(selection.names, [&](const std::string& entry) { return has(aliases, entry); });
+    return selection.names.empty() ? everything : "^" + join(selection.names, ",");
+  };
+  if (!node.has_open_mpi()) return {};
+  if (path.pml == "ucx")
+    return {{"UCX_TLS",
+             admitting(value_or(node.environment, "UCX_TLS"), "sm", {"sm", "shm", "mm", "posix", "sysv"}, "all")}};
+  if (path.pml == "ob1") return {{"OMPI_MCA_btl", admitting(node.parameter("btl"), "vader", {"vader", "sm"}, "")}};
+  return {{"OMPI_MCA_pml", "ob1"}, {"OMPI_MCA_btl", "self,vader,tcp"}};
+}
+
 void check_unused_fabric(const Snapshot& node, const MpiPath& path, Findings& findings) {
   const Adapter* best = nullptr;
   for (const auto& adapter : node.adapters)
@@ -130,9 +147,9 @@ void check_mpi_path(const Snapshot& node, Findings& findings) {
                         verdict->between_nodes.reason, "nothing, if that is intended"});
   else if (local.uses_kernel_tcp() && local.provider != "shm")
     findings.push_back(
-        {"mpi.no-shared-memory", Severity::warning, "ranks on one node will talk over TCP, not shared memory",
-         local.summary() + ": " + local.reason,
-         node.has_open_mpi() ? "export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader,tcp" : "unset MPIR_CVAR_NOLOCAL"});
+        fixed_by({"mpi.no-shared-memory", Severity::warning, "ranks on one node will talk over TCP, not shared memory",
+                  local.summary() + ": " + local.reason, node.has_open_mpi() ? "" : "unset MPIR_CVAR_NOLOCAL"},
+                 with_shared_memory(node, local)));
   check_unused_fabric(node, verdict->between_nodes, findings);
 }
 

@@ -11,21 +11,29 @@ struct Resource {
   /// Patterns of the variables and parameters that name one.
   Strings settings;
   Strings present;
+  /// Those that could take a missing one's place.
+  Strings suitable{};
   std::function<bool(const std::string&)> exists{};
 };
 
 std::vector<Resource> resources_of(const Snapshot& node) {
   Strings interfaces, subnets, devices, ports, gids, pkeys, providers;
+  Strings networks, rdma_networks, active_devices, active_ports;
   for (const auto& interface : node.interfaces) {
     if (interface.addresses.empty()) continue;
     interfaces.push_back(interface.name);
-    if (interface.up == true && !is_host_only(node, interface) && !subnet_of(interface).empty())
-      add_unique(subnets, subnet_of(interface));
+    if (interface.up != true || is_host_only(node, interface) || subnet_of(interface).empty()) continue;
+    add_unique(subnets, subnet_of(interface));
+    networks.push_back(interface.name);
   }
   for (const auto& adapter : node.adapters) {
     devices.push_back(adapter.name);
+    if (adapter.active()) active_devices.push_back(adapter.name);
+    for (const auto& name : adapter.interfaces)
+      if (adapter.active() && has(interfaces, name)) add_unique(rdma_networks, name);
     for (const auto& port : adapter.ports) {
       ports.push_back(fmt::format("{}:{}", adapter.name, port.number));
+      if (port.active()) active_ports.push_back(ports.back());
       for (const auto& gid : port.gids) add_unique(gids, std::to_string(gid.index));
       for (const auto& pkey : port.pkeys) add_unique(pkeys, pkey);
     }
@@ -43,15 +51,23 @@ std::vector<Resource> resources_of(const Snapshot& node) {
              return (to_integer(pkey, 16).value_or(0) & 0x7fff) == wanted;
            });
   };
+  const auto starts_one_of = [](const Strings& names) {
+    return [names](const std::string& entry) {
+      return std::any_of(names.begin(), names.end(), [&](const std::string& name) { return name.starts_with(entry); });
+    };
+  };
   std::vector<Resource> resources = {
-      {"interface or subnet", {"*_tcp_if_include", "PRTE_MCA_*_if_include"}, subnets, on_interface},
-      {"interface", {"FI_*_IFACE", "MPIR_CVAR_*_NETWORK_IFACE", "I_MPI_HYDRA_IFACE"}, interfaces},
-      {"device", {"btl_openib_if_include", "FI_VERBS_DEVICE_NAME"}, devices},
-      {"device", {"UCX_NET_DEVICES"}, ports},
+      {"interface or subnet", {"*_tcp_if_include", "PRTE_MCA_*_if_include"}, subnets, subnets, on_interface},
+      {"interface", {"FI_VERBS_IFACE"}, interfaces, rdma_networks, starts_one_of(interfaces)},
+      {"interface", {"FI_[!V]*_IFACE", "MPIR_CVAR_*_NETWORK_IFACE", "I_MPI_HYDRA_IFACE"}, interfaces, networks},
+      {"device", {"FI_VERBS_DEVICE_NAME"}, devices, active_devices, starts_one_of(devices)},
+      {"device", {"btl_openib_if_include"}, devices, active_devices},
+      {"device", {"UCX_NET_DEVICES"}, ports, active_ports.empty() ? networks : active_ports},
       {"GID index", {"UCX_IB_GID_INDEX", "FI_VERBS_GID_IDX", "btl_openib_gid_index"}, gids},
-      {"pkey", {"UCX_IB_PKEY", "btl_openib_pkey"}, pkeys, is_partition},
+      {"pkey", {"UCX_IB_PKEY", "btl_openib_pkey"}, pkeys, {}, is_partition},
       {"path",
        {"*_tmpdir_base", "*_backing_directory", "*_hostfile", "FI_PROVIDER_PATH"},
+       {},
        {},
        [&](const std::string& entry) { return !has(node.missing_paths, entry); }}};
   if (!node.libfabric || !node.libfabric->problem.empty()) return resources;
@@ -61,9 +77,19 @@ std::vector<Resource> resources_of(const Snapshot& node) {
       return name.starts_with(lower(entry)) || name.ends_with(lower(entry));
     });
   };
-  resources.push_back(
-      {"provider", {"FI_PROVIDER", "I_MPI_OFI_PROVIDER", "opal_common_ofi_provider_include"}, providers, is_provider});
+  resources.push_back({"provider",
+                       {"FI_PROVIDER", "I_MPI_OFI_PROVIDER", "opal_common_ofi_provider_include"},
+                       providers,
+                       {},
+                       is_provider});
   return resources;
+}
+
+/// One environment may serve several MPIs.
+bool is_read_here(const Snapshot& node, const std::string& variable) {
+  if (!node.mpi) return true;
+  return variable.starts_with("I_MPI_") ? node.mpi->kind == "intelmpi"
+                                        : !variable.starts_with("MPIR_CVAR_") || !node.has_open_mpi();
 }
 
 void check_setting(const Resource& resource, const Setting& setting, bool is_parameter, Findings& findings) {
@@ -87,9 +113,11 @@ void check_setting(const Resource& resource, const Setting& setting, bool is_par
       {},
       setting.file,
       setting.line};
-  if (kept.empty() && !resource.present.empty()) kept = {resource.present[0]};
-  if (kept.empty() || (resource.kind == std::string("interface") && kept[0] == "lo"))
-    finding.fix = setting.file.empty() ? "unset " + variable : "remove the line";
+  // Among several, only the administrator knows which was meant.
+  if (kept.empty() && resource.suitable.size() == 1) kept = resource.suitable;
+  if (kept.empty())
+    finding.fix = (setting.file.empty() ? "unset " + variable : "remove the line") +
+                  (resource.suitable.empty() ? "" : "\nor choose from " + abridged(resource.suitable, 12));
   else
     finding = fixed_by(std::move(finding), {{variable, join(kept, resource.kind == std::string("path") ? ":" : ",")}});
   findings.push_back(std::move(finding));
@@ -102,7 +130,7 @@ void check_named_resources(const Snapshot& node, Findings& findings) {
   std::erase_if(settings, [](const Setting& setting) { return setting.origin == "default"; });
   const std::size_t parameters = settings.size();
   for (const auto& [name, value] : node.environment)
-    if (!name.starts_with("OMPI_MCA_")) settings.push_back({name, value, "environment"});
+    if (!name.starts_with("OMPI_MCA_") && is_read_here(node, name)) settings.push_back({name, value, "environment"});
   for (const auto& resource : resources_of(node))
     for (std::size_t index = 0; index < settings.size(); ++index)
       if (const Setting& setting = settings[index];

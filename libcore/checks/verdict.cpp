@@ -23,32 +23,48 @@ Strings names_of(const std::vector<const Interface*>& interfaces) {
   return names;
 }
 
-bool ucx_may_use(const Snapshot& node, const Strings& aliases) {
-  const Selection transports(value_or(node.environment, "UCX_TLS", "all"));
-  const bool listed = std::any_of(transports.names.begin(), transports.names.end(), [&](const std::string& name) {
-    return name == "all" || std::any_of(aliases.begin(), aliases.end(),
-                                        [&](const std::string& alias) { return name.starts_with(alias); });
-  });
-  return listed != transports.excludes;
+/// Whether UCX_TLS leaves any of these transports.
+bool ucx_may_use(const Snapshot& node, const Strings& transports) {
+  static const StringMap aliases = {{"sm", "posix,sysv,xpmem"}, {"shm", "posix,sysv,xpmem"},
+                                    {"mm", "posix,sysv,xpmem"}, {"ib", "rc_verbs,ud_verbs,rc_mlx5,ud_mlx5,dc_mlx5"},
+                                    {"rc", "rc_verbs,rc_mlx5"}, {"rc_v", "rc_verbs"},
+                                    {"rc_x", "rc_mlx5"},        {"ud", "ud_verbs,ud_mlx5"},
+                                    {"ud_v", "ud_verbs"},       {"ud_x", "ud_mlx5"},
+                                    {"dc", "dc_mlx5"},          {"dc_x", "dc_mlx5"}};
+  const Selection selection(value_or(node.environment, "UCX_TLS", "all"));
+  Strings named;
+  for (const auto& name : selection.names)
+    append(named, name == "all" ? transports : split(value_or(aliases, name, name)));
+  return std::any_of(transports.begin(), transports.end(),
+                     [&](const std::string& transport) { return has(named, transport) != selection.excludes; });
 }
 
 /// The adapters that UCX would open.
 std::vector<const Adapter*> ucx_adapters(const Snapshot& node) {
   std::vector<const Adapter*> adapters;
   const std::string wanted = value_or(node.environment, "UCX_NET_DEVICES", "all");
-  for (const auto& name : active_adapters(node, {"infiniband", "roce", "omnipath", "truescale"}))
-    if (ucx_may_use(node, {"ib", "rc", "ud", "dc"}) && (wanted == "all" || mentions(wanted, name + ":")))
-      adapters.push_back(find_by(node.adapters, &Adapter::name, name));
+  for (const auto& name : active_adapters(node, {"infiniband", "roce", "omnipath", "truescale"})) {
+    const Adapter* adapter = find_by(node.adapters, &Adapter::name, name);
+    const bool has_transport = ucx_may_use(node, {"rc_verbs", "ud_verbs"}) ||
+                               (adapter->driver == "mlx5" && ucx_may_use(node, {"rc_mlx5", "ud_mlx5", "dc_mlx5"}));
+    if (has_transport && (wanted == "all" || mentions(wanted, name + ":"))) adapters.push_back(adapter);
+  }
   return adapters;
 }
 
 Verdict through_ucx(const Snapshot& node, const MpiPath& path) {
-  Verdict verdict{path, path};
-  for (const Adapter* adapter : ucx_adapters(node)) verdict.between_nodes.devices.push_back(adapter->name);
-  verdict.between_nodes.provider = verdict.between_nodes.devices.empty() ? "tcp" : "verbs";
-  verdict.within_node.provider =
-      ucx_may_use(node, {"sm", "shm", "mm", "posix", "sysv"}) ? "shm" : verdict.between_nodes.provider;
-  return verdict;
+  MpiPath network = path;
+  for (const Adapter* adapter : ucx_adapters(node)) network.devices.push_back(adapter->name);
+  network.works = !network.devices.empty() || ucx_may_use(node, {"tcp"});
+  if (network.works)
+    network.provider = network.devices.empty() ? "tcp" : "verbs";
+  else
+    network.reason =
+        fmt::format("UCX_TLS = {} leaves no network that this node has", value_or(node.environment, "UCX_TLS"));
+  if (!ucx_may_use(node, {"posix", "sysv"})) return {network, network};
+  MpiPath local = path;
+  local.provider = "shm";
+  return {local, network};
 }
 
 class OpenMpiPredictor {
@@ -139,9 +155,10 @@ class OpenMpiPredictor {
       return MpiPath{.pml = "ob1", .reason = reason, .works = false};
     };
     if (!allowed("btl", "self")) return fails("the btl list leaves out self");
-    const Setting* exclude = node_.setting("btl_tcp_if_exclude");
-    if (allowed("btl", "tcp") && !node_.parameter("btl_tcp_if_include").empty() && exclude != nullptr &&
-        exclude->origin != "default" && !exclude->value.empty())
+    const auto is_set = [&](const char* name) {
+      return node_.setting(name) != nullptr && node_.setting(name)->origin != "default";
+    };
+    if (allowed("btl", "tcp") && is_set("btl_tcp_if_include") && is_set("btl_tcp_if_exclude"))
       return fails("btl_tcp_if_include and btl_tcp_if_exclude are both set");
     const std::string shared = is_5_ ? "sm" : "vader";
     if (within_node && usable("btl", shared))
@@ -194,12 +211,14 @@ Verdict predict_mpich(const Snapshot& node) {
     network.provider = node.libfabric->for_mpi[0].name;
     network.devices = {node.libfabric->for_mpi[0].domain};
   }
-  if (!has(netmods, netmod) || (network.provider.empty() && node.libfabric && node.libfabric->problem.empty())) {
+  if (!has(netmods, netmod) ||
+      (netmod == "ofi" && network.provider.empty() && node.libfabric && node.libfabric->problem.empty())) {
     network.works = false;
     network.reason =
         has(netmods, netmod) ? "no libfabric provider meets MPICH's needs" : "this build has no netmod " + netmod;
     return {network, network};
   }
+  if (netmod == "ucx" && !local_ucx.works) return {local_ucx, network};
   const bool no_local = has(Strings{"1", "yes", "true", "on"}, lower(value_or(node.environment, "MPIR_CVAR_NOLOCAL")));
   if (no_local) return {netmod == "ucx" ? local_ucx : network, network};
   return {{.pml = "ch4", .btl = "shm", .reason = "ch4 uses shared memory within a node"}, network};
@@ -248,6 +267,8 @@ std::vector<const Interface*> tcp_interfaces(const Snapshot& node) {
 
 bool is_host_only(const Snapshot& node, const Interface& interface) {
   if (interface.default_route) return false;
+  // A service processor's USB port has one link-local address, the same on every node.
+  if (subnet_of(interface).starts_with("169.254.") && interface.addresses.size() == 1) return true;
   if (interface.kind == "dummy")
     return std::none_of(node.adapters.begin(), node.adapters.end(),
                         [&](const Adapter& adapter) { return has(adapter.interfaces, interface.name); });

@@ -6,17 +6,11 @@
 
 namespace ompitool {
 
-namespace {
-std::string preferred_library;
-}
-
-void Libfabric::prefer(const std::string& path) { preferred_library = path; }
-
 const Libfabric& Libfabric::load(const std::string& path) {
   // Without these, Debian's build installs crash handlers that write files into the current folder.
   setenv("IPATH_NO_BACKTRACE", "1", 0);
   setenv("HFI_NO_BACKTRACE", "1", 0);
-  static const Libfabric instance(path.empty() ? preferred_library : path);
+  static const Libfabric instance(path);
   return instance;
 }
 

@@ -17,8 +17,6 @@ class Libfabric {
  public:
   /// The first call decides which file is loaded; empty means the system's.
   static const Libfabric& load(const std::string& path = "");
-  /// Loads nothing, but sets the file that load() without a path takes, in children too.
-  static void prefer(const std::string& path);
 
   [[nodiscard]] FabricInfo new_hints() const;
   /// Null where nothing matches.

@@ -9,6 +9,12 @@ namespace ompitool {
 
 class Libfabric;
 
+/// Every provider that a release of libfabric from 1.17 on has had.
+inline const Strings upstream_providers = split(
+    "bgq cxi efa gni lnx lpp net ofi_mrail ofi_rxd ofi_rxm opx psm psm2 psm3 rstream shm sm2 sockets tcp ucx udp usnic "
+    "verbs",
+    " ");
+
 struct Provider {
   /// As fi_info prints it: "verbs;ofi_rxm".
   std::string name;

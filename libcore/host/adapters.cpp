@@ -93,6 +93,9 @@ Adapter read_adapter(Root& root, const std::string& name, bool brief) {
     if (const auto interface = root.read_optional(port_folder(name, port.number) + "gid_attrs/ndevs/0");
         !interface.empty())
       add_unique(adapter.interfaces, interface);
+  for (const auto& port : adapter.ports)  // a VLAN on top shows only in the GID table
+    for (const auto& gid : port.gids)
+      if (!gid.interface.empty()) add_unique(adapter.interfaces, gid.interface);
   // An iWARP port names its interface only through its GID, which starts with the MAC address.
   if (adapter.fabric != "iwarp" || !adapter.interfaces.empty() || adapter.ports.empty() ||
       adapter.ports[0].gids.empty())

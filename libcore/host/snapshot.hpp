@@ -90,6 +90,7 @@ struct Adapter {
 
   /// Fabrics that publish no port state count as active when present.
   [[nodiscard]] bool active() const;
+  [[nodiscard]] bool is_ethernet() const { return fabric == "roce" || fabric == "iwarp"; }
   [[nodiscard]] bool is_software() const { return driver == "rxe" || driver == "siw"; }
   [[nodiscard]] bool uses_verbs() const;
 };

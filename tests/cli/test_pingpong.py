@@ -121,7 +121,7 @@ def test_a_peer_lost_mid_run_gives_an_error_and_leaves_nothing(sh, transport, fa
 @pytest.mark.parametrize("options, message", [
     ("--sizes 0", "from 1 byte"), ("--sizes 2g", "1 GiB"), ("--sizes 1.5m", "not a size"), ("-t udp", "choose from"),
     ("-t tcp --op put", "no put or get"), ("--mca shm_mechanizm ring", "did you mean shm_mechanism?"), ("--cpus 0,9999", "CPU"),
-    ("--hosts 'n[1-'", "unmatched"), ("--hosts=-oProxyCommand=x", "not a host name"), ("--report /proc/x.html", "cannot write"), ("--size 8", "did you mean --sizes?"),
+    ("--hosts n1,n2 --mode latency", "--mode"), ("--hosts 'n[1-'", "unmatched"), ("--hosts=-oProxyCommand=x", "not a host name"), ("--report /proc/x.html", "cannot write"), ("--size 8", "did you mean --sizes?"),
 ])
 def test_bad_options(sh, options, message):
     result = sh(f"ompitool pingpong {options}", None)

@@ -1,3 +1,4 @@
+import copy
 import json
 import xml.etree.ElementTree as xml
 
@@ -114,10 +115,28 @@ def add_rising_errors(node):
     node["adapters"][0]["ports"][0].update(errors={"symbol_error": 9}, rising=["symbol_error"])
 
 
+def add_ethernet_port(node, state):
+    adapter = copy.deepcopy(node["adapters"][0])
+    adapter.update(name="mlx5_9", fabric="roce", interfaces=["eno9"], pci=None)
+    adapter["ports"][0].update(state=state, link_layer="Ethernet")
+    node["adapters"].insert(0, adapter)
+
+
+def lose_infiniband_beside_ethernet(node):
+    add_ethernet_port(node, "ACTIVE")
+    node["adapters"][1].update(interfaces=[])
+    node["adapters"][1]["ports"][0].update(state="DOWN", physical_state="Polling")
+
+
 @pytest.mark.parametrize("change, wanted", [
     (lambda node: None, []),
     (use_debian_defaults, ["mpi.fabric-unused"]),
     (add_rising_errors, ["port.errors-rising"]),
+    (lambda node: node["environment"].update(UCX_TLS="^dc,ud,sysv"), []),
+    (lambda node: node["environment"].update(UCX_TLS="rc,self"), []),
+    (lambda node: node["environment"].update(I_MPI_OFI_PROVIDER="mlx", FI_VERBS_DEVICE_NAME="mlx5"), []),
+    (lambda node: add_ethernet_port(node, "DOWN"), []),
+    (lose_infiniband_beside_ethernet, ["port.no-link"]),
     (lambda node: node["limits"].update(slurmd_memlock=65536), ["limits.slurmd-memlock"]),
     (lambda node: node["limits"].update(memlock=65536) or node.update(adapters=[]), []),
     (lambda node: synthetic.set_parameter(node, "btl_vader_single_copy_mechanism", "knem"), ["single-copy.no-device"]),
@@ -133,6 +152,41 @@ def test_faults_in_a_synthetic_snapshot(sh, change, wanted):
     assert ids(report) == wanted
     if change is use_debian_defaults:
         assert report["findings"][0]["settings"] == {"OMPI_MCA_pml": "ucx"} and "/etc/site.conf:7" in report["findings"][0]["fix"]
+
+
+def test_a_fix_names_only_a_device_that_works(sh):
+    node = synthetic.node()
+    add_ethernet_port(node, "DOWN")
+    node["environment"]["UCX_NET_DEVICES"] = "mlx4_0:1"
+    sh.write("s.json", synthetic.saved(node))
+    assert finding(sh.json("probe --from s.json", 1), "setting.missing-resource")["settings"] == {"UCX_NET_DEVICES": "mlx5_0:1"}
+
+
+def test_a_ucx_that_has_no_transport_is_predicted_to_fail(sh):
+    options = "--mpi /usr/bin/mpiexec.mpich"
+    assert "mpi.cannot-start" in ids(sh.json(f"probe {options}", 1, UCX_TLS="rc_verbs,self"))
+    sh(f"ompitool pingpong -t mpi --sizes 8 {options}", 3, UCX_TLS="rc_verbs,self")
+
+
+def test_verify_without_a_worker_keeps_the_report(sh):
+    report = sh.json("probe --verify", 1, XDG_CACHE_HOME="/proc/none", FI_PROVIDER="tcp")
+    assert finding(report, "verify.no-worker") and report["verdict"]["within_node"]["works"]
+
+
+def test_what_differs_by_design_is_no_fault_of_a_synthetic_cluster(sh):
+    """A service processor's address, a little reserved memory, and routed RoCE with a subnet for each rack."""
+    nodes = [synthetic.node(f"n{number}") for number in range(1, 5)]
+    for number, node in enumerate(nodes):
+        node["processors"]["numa"][0]["bytes"] = (504 << 30) + (number - 2 << 20)
+        node["interfaces"][0]["addresses"] = [f"10.{number // 2}.0.{number + 1}/16"]
+        node["interfaces"].append({"name": "idrac", "kind": "physical", "up": True, "addresses": ["169.254.1.2/24"]})
+        node["adapters"][0]["fabric"] = "roce"
+        node["adapters"][0]["ports"][0].update(link_layer="Ethernet", gids=[{"index": 3, "value": f"::ffff:10.{number // 2}.0.{number + 1}", "type": "RoCE v2"}])
+    sh.write("a.json", synthetic.saved(*nodes))
+    assert ids(sh.json("probe --from a.json")) == []
+    nodes[3]["processors"]["numa"][0]["bytes"] -= 16 << 30
+    sh.write("a.json", synthetic.saved(*nodes))
+    assert finding(sh.json("probe --from a.json"), "cluster.differs")["host_list"] == "n4"
 
 
 def test_synthetic_nodes_are_compared_offline(sh):

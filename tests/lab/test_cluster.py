@@ -59,6 +59,12 @@ def test_a_switch_that_carries_less_than_the_hosts_mtu_and_a_rejecting_firewall(
     assert blame(sh.load("refused.json")) == [("cluster.firewall", "n3")] and "refused" in finding(sh.load("refused.json"), "cluster.firewall")["message"]
 
 
+def test_two_bad_switch_ports_do_not_blame_the_whole_network(sh):
+    sh.lab("-n 6", "for n in 1 2 3 4 5 6; do ssh n$n ip link set eth0 mtu 9000; done\nfor n in 1 3 4 6; do ssh switch ip link set eth0-n$n mtu 9000; done\n"
+           "ompitool probe --hosts 'n[1-6]' --format json >mtu.json || true")
+    assert blame(sh.load("mtu.json")) == [("cluster.path-mtu", "n2"), ("cluster.path-mtu", "n5")]
+
+
 def test_a_pulled_cable_is_not_taken_for_a_firewall(sh):
     sh.lab("-n 3", "ssh switch ip link set eth0-n2 down\nompitool probe --hosts 'n[1-3]' --format json >probe.json || true")
     assert blame(sh.load("probe.json")) == [("net.no-carrier", "n2")]

@@ -53,6 +53,29 @@ TEST_CASE("a slow node, a slow link and a failing node are told apart") {
   CHECK(blamed("n[1-200]", 1, one_slow) == Strings{"pairs.slow-node:n3"});
 }
 
+TEST_CASE("exactly the dead hosts are blamed, however many and whichever they are") {
+  for (unsigned seed = 0; seed < 1000; ++seed) {
+    Strings dead = expand_hosts("n[1-14]");
+    std::shuffle(dead.begin(), dead.end(), std::mt19937(seed));
+    dead.resize(1 + seed % 6);
+    Strings found = blamed("n[1-14]", seed % 2 == 0 ? 0 : 3, [&](const HostPair& pair) {
+      return has(dead, pair.first) || has(dead, pair.second) ? 0.0 : 100.0;
+    });
+    for (auto& host : dead) host.insert(0, "pairs.failed-node:");
+    std::sort(dead.begin(), dead.end());
+    std::sort(found.begin(), found.end());
+    CAPTURE(seed);
+    REQUIRE(found == dead);
+  }
+}
+
+TEST_CASE("a slow uplink is not blamed on the hosts behind it") {
+  const Strings rack = expand_hosts("n[5-7]");
+  CHECK(blamed("n[1-7]", 0, [&](const HostPair& pair) {
+          return has(rack, pair.first) != has(rack, pair.second) ? 20.0 : 100.0;
+        }) == Strings{"pairs.slow-group:n5,n6,n7"});
+}
+
 TEST_CASE("a pair that is slow only once is not blamed") {
   std::set<HostPair> seen;
   CHECK(blamed("n[1-8]", 0, [&](const HostPair& pair) {

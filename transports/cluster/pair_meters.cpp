@@ -13,7 +13,8 @@ Json figures_of(const Measurement& measurement) {
   for (const auto& result : measurement.results)
     if (result.wrong_byte) throw unavailable("byte {} of a message arrived wrong", *result.wrong_byte);
   const SizeResult& large = measurement.results.back();
-  return {{"latency_us", measurement.results.front().latency_us.median},
+  return {{"path", text_of(measurement.conditions, "path")},
+          {"latency_us", measurement.results.front().latency_us.median},
           {"mb_s", static_cast<double>(large.bytes) / large.streaming_us.value_or(Summary()).median}};
 }
 
@@ -24,6 +25,7 @@ void record(PairResult& pair, bool forward, const Json& reply) {
                                text_of(reply, "failure"));
     return;
   }
+  if (forward) pair.path = text_of(reply, "path");
   const double latency = reply.at("latency_us");
   pair.latency_us = forward ? latency : std::min(latency, pair.latency_us);
   (forward ? pair.forward_mb_s : pair.backward_mb_s) = reply.at("mb_s");

@@ -22,8 +22,15 @@ class Surveyor {
   void measure_round(std::vector<HostPair> pairs) {
     // A host that has failed with several partners would cost a deadline in every further round.
     std::erase_if(pairs, [&](const HostPair& pair) { return is_hopeless(pair.first) || is_hopeless(pair.second); });
+    measure(pairs);
+  }
+
+  void measure(const std::vector<HostPair>& pairs) {
     for (auto& result : meter_(pairs)) {
-      for (const auto& host : {result.a, result.b}) ++(result.error.empty() ? successes_ : failures_)[host];
+      for (const auto& [host, partner] : {HostPair{result.a, result.b}, {result.b, result.a}}) {
+        partners_[host].push_back(partner);
+        if (result.error.empty()) working_.insert(host);
+      }
       results_.insert_or_assign(ordered(result.a, result.b), std::move(result));
     }
   }
@@ -48,25 +55,40 @@ class Surveyor {
       for (const auto& host : blame.hosts) changed = confirm_host(host, blame) || changed;
       for (const auto& link : blame.links) {
         changed = measure_again(link) || changed;
-        if (is_bad(results_.at(link))) changed = add_witnesses(link.first) + add_witnesses(link.second) > 0 || changed;
+        for (const auto& host : {link.first, link.second})
+          changed = (is_bad(results_.at(link)) && add_witness(host, blame)) || changed;
       }
+      // A host that has met only faulty ones is not cleared by their blame.
+      for (const auto& host : hosts_)
+        if (!has(blame.hosts, host) && !is_sound(host, blame)) changed = add_witness(host, blame) || changed;
     }
   }
 
   PairSurvey conclude() {
     PairSurvey survey;
     const Blame blame = assign_blame(tested(), suspects());
-    for (const auto& host : blame.hosts) {
-      const std::vector<HostPair> bad = evidence_against(host, blame);
+    for (const Strings& group : healthy_groups(blame.hosts)) {
+      const std::vector<HostPair> bad = evidence_against(group[0], blame);
       const PairResult& example = results_.at(bad.front());
-      survey.findings.push_back(
-          {example.error.empty() ? "pairs.slow-node" : "pairs.failed-node",
-           Severity::error,
-           fmt::format("this host {} with {} of its partners", example.error.empty() ? "is slow" : "fails", bad.size()),
-           evidence_of(example),
-           fmt::format("check {0}'s own link, adapter and load: ompitool probe --hosts {0}", host),
-           {},
-           {host}});
+      const bool is_slow = example.error.empty();
+      if (group.size() == 1)
+        survey.findings.push_back(
+            {is_slow ? "pairs.slow-node" : "pairs.failed-node",
+             Severity::error,
+             fmt::format("this host {} with {} of its partners", is_slow ? "is slow" : "fails", bad.size()),
+             evidence_of(example),
+             fmt::format("check {0}'s own link, adapter and load: ompitool probe --hosts {0}", group[0]),
+             {},
+             group});
+      else
+        survey.findings.push_back(
+            {is_slow ? "pairs.slow-group" : "pairs.failed-group",
+             Severity::error,
+             fmt::format("these hosts are sound with each other, and {} with the rest", is_slow ? "slow" : "fail"),
+             evidence_of(example),
+             "check the uplink of the switch that they share, and the routes to it",
+             {},
+             group});
     }
     for (const auto& [a, b] : blame.links) {
       const PairResult& result = results_.at({a, b});
@@ -84,7 +106,14 @@ class Surveyor {
   }
 
  private:
-  bool is_hopeless(const std::string& host) { return failures_[host] >= witnesses && successes_[host] == 0; }
+  /// Failing with hosts that work with nobody, such as a dead rack, shows nothing, unless nothing works at all.
+  bool is_hopeless(const std::string& host) {
+    const Strings& partners = partners_[host];
+    if (working_.contains(host)) return false;
+    return static_cast<std::size_t>(std::count_if(partners.begin(), partners.end(), [&](const std::string& partner) {
+             return working_.empty() || working_.contains(partner);
+           })) >= witnesses;
+  }
 
   [[nodiscard]] bool is_bad(const PairResult& result) const {
     return !result.error.empty() || result.bandwidth() < 0.6 * usual_bandwidth_ ||
@@ -123,23 +152,29 @@ class Surveyor {
       result.latency_us = result.error.empty() ? std::min(result.latency_us, again.latency_us) : again.latency_us;
       result.forward_mb_s = std::max(result.forward_mb_s, again.forward_mb_s);
       result.backward_mb_s = std::max(result.backward_mb_s, again.backward_mb_s);
+      result.path = again.path;
       result.error.clear();
     }
     return result.measured_again = true;
   }
 
-  /// The host's bad pairs, the most telling first. A pair with another blamed host may be that one's fault.
+  /// Fit to be a witness: not blamed, and seen in a good pair.
+  [[nodiscard]] bool is_sound(const std::string& host, const Blame& blame) const {
+    const auto partners = partners_.find(host);
+    return partners != partners_.end() && !has(blame.hosts, host) &&
+           std::any_of(partners->second.begin(), partners->second.end(),
+                       [&](const std::string& partner) { return !is_bad(results_.at(ordered(host, partner))); });
+  }
+
+  /// The host's bad pairs, the most telling first. A pair with an unsound partner may be that one's fault.
   [[nodiscard]] std::vector<HostPair> evidence_against(const std::string& host, const Blame& blame) const {
+    std::multimap<std::pair<bool, bool>, HostPair> by_doubt;
+    for (const auto& partner : partners_.at(host))
+      if (const PairResult& result = results_.at(ordered(host, partner)); is_bad(result))
+        by_doubt.emplace(std::pair{!is_sound(partner, blame), !result.measured_again}, ordered(host, partner));
     std::vector<HostPair> pairs;
-    for (const auto& other : hosts_)
-      if (const auto found = results_.find(ordered(host, other)); found != results_.end() && is_bad(found->second))
-        pairs.push_back(found->first);
-    const auto doubt = [&](const HostPair& pair) {
-      return std::pair{has(blame.hosts, pair.first == host ? pair.second : pair.first),
-                       !results_.at(pair).measured_again};
-    };
-    std::stable_sort(pairs.begin(), pairs.end(),
-                     [&](const HostPair& a, const HostPair& b) { return doubt(a) < doubt(b); });
+    pairs.reserve(by_doubt.size());
+    for (const auto& entry : by_doubt) pairs.push_back(entry.second);
     return pairs;
   }
 
@@ -147,26 +182,51 @@ class Surveyor {
   bool confirm_host(const std::string& host, const Blame& blame) {
     const std::vector<HostPair> pairs = evidence_against(host, blame);
     // Confirming an earlier host may just have cleared them.
-    return pairs.size() < 2 || measure_again(pairs[0]) || measure_again(pairs[1]);
+    if (pairs.size() < 2) return true;
+    const bool lacks_witness = !is_sound(pairs[1].first == host ? pairs[1].second : pairs[1].first, blame);
+    return (lacks_witness && meet_sound_host(host, blame)) || measure_again(pairs[0]) || measure_again(pairs[1]);
+  }
+
+  bool meet_sound_host(const std::string& host, const Blame& blame) {
+    const auto other = std::find_if(hosts_.begin(), hosts_.end(), [&](const std::string& name) {
+      return name != host && !results_.contains(ordered(host, name)) && is_sound(name, blame);
+    });
+    if (other != hosts_.end()) measure({{host, *other}});
+    return other != hosts_.end();
+  }
+
+  /// Hosts that are sound with each other share one fault, which lies between them and the rest.
+  [[nodiscard]] std::vector<Strings> healthy_groups(Strings blamed) const {
+    std::vector<Strings> groups;
+    while (!blamed.empty()) {
+      Strings& group = groups.emplace_back(1, blamed.front());
+      blamed.erase(blamed.begin());
+      for (std::size_t index = 0; index < group.size(); ++index)
+        std::erase_if(blamed, [&](const std::string& other) {
+          const auto found = results_.find(ordered(group[index], other));
+          if (found == results_.end() || is_bad(found->second)) return false;
+          group.push_back(other);
+          return true;
+        });
+      std::sort(group.begin(), group.end(), natural_less);
+    }
+    return groups;
   }
 
   /// With few rounds a host may have met too few others to tell its own fault from a link's.
-  int add_witnesses(const std::string& host) {
-    int added = 0;
-    for (const auto& other : hosts_) {
-      if (successes_[host] + failures_[host] >= witnesses) break;
-      if (other == host || is_hopeless(other) || results_.contains(ordered(host, other))) continue;
-      measure_round({{host, other}});
-      ++added;
-    }
-    return added;
+  bool add_witness(const std::string& host, const Blame& blame) {
+    const Strings& partners = partners_[host];
+    const auto sound = std::count_if(partners.begin(), partners.end(),
+                                     [&](const std::string& partner) { return is_sound(partner, blame); });
+    return std::cmp_less(sound, witnesses) && meet_sound_host(host, blame);
   }
 
   const Strings& hosts_;
   const PairMeter& meter_;
   const Progress& progress_;
   std::map<HostPair, PairResult> results_;
-  std::map<std::string, std::size_t> successes_, failures_;
+  std::map<std::string, Strings> partners_;
+  std::set<std::string> working_;
   double usual_bandwidth_ = 0, usual_latency_ = 0;
 };
 
@@ -181,6 +241,7 @@ void to_json(Json& json, const PairResult& item) {
           {"forward_mb_s", figure(item.forward_mb_s)},
           {"backward_mb_s", figure(item.backward_mb_s)},
           {"measured_again", item.measured_again},
+          {"path", item.path},
           {"error", item.error}};
 }
 

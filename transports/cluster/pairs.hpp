@@ -14,6 +14,8 @@ struct PairResult {
   std::string error{};
   /// Alone or nearly so, after it looked slow.
   bool measured_again = false;
+  /// What carried the data, as a sees it.
+  std::string path{};
 
   [[nodiscard]] double bandwidth() const { return std::min(forward_mb_s, backward_mb_s); }
 };

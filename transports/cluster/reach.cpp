@@ -70,8 +70,12 @@ struct Fault {
       pattern.evidence = evidence.at(key);
       findings.push_back(pattern);
     };
-    // When most paths fail and no one host explains it, the network is to blame.
-    if (2 * pairs.size() > tested.size() && blame.hosts.size() + blame.links.size() > 1) {
+    // When most paths fail and no sound remainder shows that some hosts explain it, the network is to blame.
+    const bool is_explained =
+        blame.links.empty() && std::any_of(tested.begin(), tested.end(), [&](const HostPair& pair) {
+          return !has(blame.hosts, pair.first) && !has(blame.hosts, pair.second);
+        });
+    if (2 * pairs.size() > tested.size() && !is_explained && blame.hosts.size() + blame.links.size() > 1) {
       Strings all(involved.begin(), involved.end());
       std::sort(all.begin(), all.end(), natural_less);
       return add_finding(all, pairs[0].first);

@@ -32,6 +32,8 @@ struct LinkRequest {
   std::uint64_t capacity = 0;
   /// Every OMPITOOL_MCA_ tunable, as a number.
   std::map<std::string, std::uint64_t> tunables{};
+  /// The file to load, or empty for the system's. It is never sent: each end has its own.
+  std::string libfabric{};
 };
 
 struct Run {

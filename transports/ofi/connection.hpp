@@ -13,12 +13,13 @@ class OfiConnection {
  public:
   static constexpr std::size_t most_sends = 128, most_receives = 160;
 
+  explicit OfiConnection(const LinkSetup& setup) : library(Libfabric::load(setup.request.libfabric)) {}
   /// `post_receives` runs as soon as the endpoint can take them: iWARP drops a connection whose first message finds
   /// none.
   void open(const LinkSetup& setup, const std::function<void()>& post_receives);
   [[nodiscard]] bool is_reliable_datagram() const { return info->ep_attr->type == FI_EP_RDM; }
 
-  const Libfabric& library = Libfabric::load();
+  const Libfabric& library;
   FabricInfo info;
   Owned<fid_fabric> fabric;
   Owned<fid_eq> events;

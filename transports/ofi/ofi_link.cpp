@@ -12,7 +12,7 @@ namespace {
 
 class OfiLink {
  public:
-  explicit OfiLink(const LinkSetup& setup) : buffers_(setup.buffers) {
+  explicit OfiLink(const LinkSetup& setup) : buffers_(setup.buffers), ofi_(setup) {
     ofi_.open(setup, [&] {
       tagged_ = ofi_.is_reliable_datagram();
       // RDM providers keep what arrives early; a MSG endpoint needs room for two windows.

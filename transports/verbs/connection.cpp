@@ -14,14 +14,17 @@ void require(bool succeeded, const char* call) {
 std::string rdma_address(const std::string& device, const std::string& control_address) {
   Root root;
   const auto interfaces = collect_interfaces(root);
-  Strings names, addresses;
+  Strings names, addresses, off_ethernet;
   for (const auto& adapter : collect_adapters(root)) {
     if (!adapter.uses_verbs()) continue;
     names.push_back(adapter.name);
     for (const auto& interface : interfaces)
       if (adapter.active() && (device.empty() || device == adapter.name) && has(adapter.interfaces, interface.name))
-        for (const auto& address : interface.addresses) addresses.push_back(split(address, "/")[0]);
+        for (const auto& address : interface.addresses)
+          (adapter.is_ethernet() ? addresses : off_ethernet).push_back(split(address, "/")[0]);
   }
+  // Beside InfiniBand, an Ethernet port that can do RDMA is usually the management network.
+  if (!off_ethernet.empty()) addresses = off_ethernet;
   if (names.empty()) throw unavailable("{} has no RDMA device; see `ompitool probe`", host_name());
   if (!device.empty() && !has(names, device))
     throw unavailable("{} has no RDMA device {}; choose from {}", host_name(), printable(device), join(names));
