@@ -8,47 +8,59 @@
 namespace ompitool {
 namespace {
 
-FileReview review_any(Linter& linter, const Registry& registry, const std::string& text, const std::string& path) {
-  if (looks_like_profile(path, text)) return review_profile(linter, registry, read_input(path, profile_limit), path);
+FileReview review_any(Linter& linter, Registries& registries, const std::string& space, const std::string& text,
+                      const std::string& path) {
+  if (looks_like_profile(path, text)) return review_profile(linter, registries, parse_profile(text, path), text);
+  const Registry& registry = registries.get(space);
   if (looks_like_rules_file(text)) return {lint_rules_file(text, path, registry.version), text};
+  refuse_shell_script(path, text, "params lint");
   FileReview review = linter.review_file(registry, text, path);
   append(review.findings,
          lint_together(Configuration::of(registry, parse_mca_file(text, path, registry.space.cmdline_id).settings)));
   return review;
 }
 
-void apply_corrections(Linter& linter, const Registry& registry, const std::string& path, Json& fixed) {
-  const std::string text = read_input(path, mca_file_limit);
-  const std::string corrected = review_any(linter, registry, text, path).corrected;
-  if (corrected == text) return;
-  if (looks_like_profile(path, text)) parse_profile(corrected, path);
-  fixed.push_back({{"file", path}, {"backup", replace_keeping_backup(path, corrected)}});
+/// The launcher's files are prte-mca-params.conf and ~/.prte/mca-params.conf, and likewise for PMIx.
+std::string namespace_of_file(const fs::path& path) {
+  for (const std::string space : {"prte", "pmix"})
+    if (path.filename().string().starts_with(space + "-") || resolved(path).parent_path().filename() == "." + space)
+      return space;
+  return "ompi";
 }
 
 Json run_params_lint(const Arguments& arguments) {
   Registries registries = registries_for(arguments);
   const Strings& paths = arguments.all("argument");
-  for (const auto& path : paths) read_input(path, mca_file_limit);
+  if (!paths.empty() && (arguments.given("mca") || arguments.given("tune")))
+    throw bad_input("--mca and --tune add to the live settings; leave out the files, or these options");
+  StringMap texts;  // a pipe can be read only once
+  for (const auto& path : paths)
+    if (!texts.contains(path)) texts[path] = read_input(path, mca_file_limit);
   Linter linter(registries, paths.empty() && registries.is_installed());
-  const auto registry_for = [&](const std::string& path) -> const Registry& {
-    const std::string name = fs::path(path).filename();
-    return registries.get(arguments.text("namespace", name.starts_with("prte-")   ? "prte"
-                                                      : name.starts_with("pmix-") ? "pmix"
-                                                                                  : "ompi"));
+  const auto space_of = [&](const std::string& path) { return arguments.text("namespace", namespace_of_file(path)); };
+  const auto review = [&](const std::string& path) {
+    if (!texts.contains(path)) texts[path] = read_input(path, mca_file_limit);
+    return review_any(linter, registries, space_of(path), texts[path], path);
   };
   Json report = {{"files", paths}, {"fixed", Json::array()}};
-  const auto mpi = find_mpi(arguments.text("mpi"));
-  if (!paths.empty() || !mpi || mpi->is_open_mpi()) {
-    const Registry& registry = registry_for(paths.empty() ? "" : paths[0]);
-    report["conditions"] = registry_conditions(registry);
+  if (const auto mpi = find_mpi(arguments.text("mpi")); !mpi || mpi->is_open_mpi() || arguments.given("target")) {
+    const std::string space = space_of(paths.empty() ? "" : paths[0]);
+    const Registry* registry = paths.empty() ? &registries.get(space) : registries.try_get(space);
+    if (registry != nullptr) report["conditions"] = registry_conditions(*registry);
     if (paths.empty())
-      report["files"] = Configuration::live(registry, current_environment(), launch_choices(arguments)).files();
+      report["files"] = Configuration::live(*registry, current_environment(), launch_choices(arguments)).files();
   }
-  for (const std::string path : report["files"])
-    if (arguments.flag("fix")) apply_corrections(linter, registry_for(path), path, report["fixed"]);
+  for (const std::string path : arguments.flag("fix") ? report["files"] : Json::array()) {
+    const std::string corrected = review(path).corrected;
+    if (corrected == texts[path]) continue;
+    if (looks_like_profile(path, corrected)) parse_profile(corrected, path);
+    if (std::error_code error; !fs::is_regular_file(path, error))
+      throw bad_input("--fix needs a file, and {} is none", path);
+    report["fixed"].push_back({{"file", path}, {"backup", replace_keeping_backup(path, corrected)}});
+    texts[path] = corrected;
+  }
   Findings findings = paths.empty() ? linter.review_live(current_environment(), launch_choices(arguments)) : Findings();
-  for (const auto& path : paths)
-    append(findings, review_any(linter, registry_for(path), read_input(path, mca_file_limit), path).findings);
+  for (const auto& path : paths) append(findings, review(path).findings);
   report["findings"] = findings;
   return report;
 }
@@ -65,9 +77,8 @@ Json run_params_import(const Arguments& arguments) {
   const std::string path = arguments.text("argument"), text = read_input(path, profile_limit);
   if (looks_like_profile(path, text))
     throw bad_input("{} is a profile already; import takes an MCA or tune file", path);
-  Profile profile = import_profile(text, path, namespace_for(arguments).cmdline_id);
-  if (const std::string series = target_series(arguments); !series.empty())
-    profile.match["mpi"] = {"openmpi-" + series};
+  refuse_shell_script(path, text, "params list --changed");
+  const Profile profile = import_profile(text, path, namespace_for(arguments).cmdline_id, target_series(arguments));
   const std::string yaml = format_profile(profile);
   const Profile reread = parse_profile(yaml, path);
   for (std::size_t index = 0; index < profile.mca.size(); ++index)
@@ -80,12 +91,14 @@ Json run_params_import(const Arguments& arguments) {
 }
 
 /// Export writes what it is given, but does not stay silent about what Open MPI will trip over.
-Findings export_warnings(const fs::path& source, const Arguments& arguments) {
+Findings export_warnings(Profile profile, const std::string& text, const Arguments& arguments) {
   Registries registries = registries_for(arguments);
-  const Registry* registry = registries.try_get("ompi");
-  if (registry == nullptr) return {};
+  if (registries.try_get("ompi") == nullptr) {
+    profile.mca.clear();
+    profile.collectives.clear();
+  }
   Linter linter(registries, false);
-  Findings findings = review_profile(linter, *registry, read_input(source, profile_limit), source).findings;
+  Findings findings = review_profile(linter, registries, profile, text).findings;
   std::erase_if(findings, [](const Finding& finding) {
     return finding.severity == Severity::info || finding.fix.starts_with("export PRTE_");
   });
@@ -96,13 +109,14 @@ Findings export_warnings(const fs::path& source, const Arguments& arguments) {
 Json run_params_export(const Arguments& arguments) {
   const fs::path source = arguments.text("argument"), output = arguments.text("output");
   ExportTarget target{arguments.choice("as", export_forms()), "", namespace_for(arguments)};
-  const Profile written = load_profile(source);
+  const std::string written_text = read_input(source, profile_limit);
+  const Profile written = parse_profile(written_text, source);
   target.series = target_series(arguments);
   if (target.series.empty()) target.series = written.series();
   target.rules_file = arguments.given("rules") ? resolved(arguments.text("rules"))
                       : output.empty()         ? resolved(source).replace_extension(".rules")
                                                : resolved(output.string() + ".rules");
-  Findings notes = export_warnings(source, arguments);
+  Findings notes = export_warnings(written, written_text, arguments);
   const Profile profile = prepare_for(written, target, notes);
   std::string text = (target.form == "modulefile" ? "#%Module\n" : "") + format_export(profile, target);
   std::string existing;
@@ -110,18 +124,24 @@ Json run_params_export(const Arguments& arguments) {
     require_writable(output);
     if (resolved(output) == resolved(source)) throw bad_input("-o names the profile itself; choose another file");
     if (std::error_code error; fs::is_regular_file(output, error)) existing = read_input(output, mca_file_limit);
+    if (!existing.empty() && looks_like_profile(output, existing))
+      throw bad_input("-o names {}, which is a profile; choose another file", output.string());
     text = merge_export(existing, profile, target);
   }
-  const std::string backup =
-      profile.collectives.empty() ? "" : write_rules_files(target.rules_file, profile.collectives);
-  if (!output.empty() && text != existing) write_atomically(output, text);
+  Strings backups = {profile.collectives.empty() ? "" : write_rules_files(target.rules_file, profile.collectives)};
+  // A command line has no place for the user's other lines.
+  if (!output.empty() && target.form == "args")
+    backups.push_back(replace_keeping_backup(output, text));
+  else if (!output.empty() && text != existing)
+    write_atomically(output, text);
+  std::erase(backups, "");
   return {{"conditions", {{"form", target.form}, {"series", target.series}}},
           {"text", text},
           {"output", output},
           {"changed", !output.empty() && text != existing},
           {"settings", profile.mca.size() + profile.env.size()},
           {"rules_file", profile.collectives.empty() ? "" : target.rules_file},
-          {"backup", backup},
+          {"backup", join(backups)},
           {"findings", notes}};
 }
 

@@ -110,72 +110,13 @@ Json run_params_show(const Arguments& arguments) {
                                         : replace_all(reasons[0].message, " and is ignored", ""));
 }
 
-/// By name, the effective value and the default of whatever one side sets.
-std::map<std::string, std::pair<std::string, std::string>> side_of(const std::string& source, const Registry& registry,
-                                                                   const Arguments& arguments) {
-  std::map<std::string, std::pair<std::string, std::string>> values;
-  Settings settings, variables;
-  if (source == "live") {
-    for (const auto& [name, value] : current_environment())
-      if (is_fabric_variable(name) && !registry.space.parameter_for(name)) variables.push_back({name, value});
-  } else if (source != "defaults") {
-    const std::string text = read_input(source, mca_file_limit);
-    if (looks_like_profile(source, text)) {
-      Findings notes;
-      const Profile profile =
-          prepare_for(load_profile(source),
-                      {"sh", registry.series(), registry.space, resolved(source).replace_extension(".rules")}, notes);
-      std::tie(settings, variables) = std::pair{profile.mca, profile.env};
-      for (const auto& rule : profile.collectives) {
-        Json entry = rule_to_json(rule);
-        values[fmt::format("{} on {} ranks, bytes {}", rule.collective, text_of(entry, "ranks"),
-                           text_of(entry, "bytes"))] = {
-            fmt::format("{} fanout={} segment={}", text_of(entry, "algorithm"), rule.fanout, rule.segment),
-            "(built-in)"};
-      }
-    } else {
-      const McaFile file = parse_mca_file(text, source, registry.space.cmdline_id);
-      std::tie(settings, variables) = std::pair{file.settings, file.exports};
-    }
-  }
-  const Configuration configuration =
-      source == "live" ? Configuration::live(registry, current_environment(), launch_choices(arguments))
-                       : Configuration::of(registry, settings);
-  for (const auto& [name, resolution] : configuration.resolve_all())
-    values[name] = {resolution.value, registry.find(name)->default_value};
-  for (const auto& setting : configuration.settings())
-    if (registry.find(setting.name) == nullptr) variables.push_back(setting);
-  for (const auto& variable : variables) values[variable.name] = {variable.value, "(not set)"};
-  return values;
-}
-
-Json run_params_diff(const Arguments& arguments) {
-  const Strings& sources = arguments.all("argument");
-  if (sources.size() != 2) throw bad_input("diff takes two of: a file, a profile, `live` and `defaults`");
-  Registries registries = registries_for(arguments);
-  const Registry& registry = registries.get("ompi");
-  const auto a = side_of(sources[0], registry, arguments), b = side_of(sources[1], registry, arguments);
-  auto both = a;
-  both.insert(b.begin(), b.end());
-  Json differences = Json::array();
-  for (const auto& entry : both) {
-    const auto value_in = [&](const auto& side) {
-      return side.contains(entry.first) ? side.at(entry.first).first : entry.second.second;
-    };
-    if (value_in(a) != value_in(b))
-      differences.push_back({{"name", entry.first},
-                             {"a", value_in(a)},
-                             {"b", value_in(b)},
-                             {"set_in_a", a.contains(entry.first)},
-                             {"set_in_b", b.contains(entry.first)}});
-  }
-  return {{"conditions", registry_conditions(registry)},
-          {"a", sources[0]},
-          {"b", sources[1]},
-          {"differences", differences}};
-}
-
 }  // namespace
+
+void refuse_shell_script(const fs::path& path, std::string_view text, const char* instead) {
+  if (text.starts_with("#!") || has(split(".sh .bash .csh .pbs .sbatch .slurm", " "), path.extension().string()))
+    throw bad_input("{} is a shell script, not an MCA file; set its variables in a shell, and run there: ompitool {}",
+                    path.string(), instead);
+}
 
 Namespace namespace_for(const Arguments& arguments) {
   Namespace space = namespace_named("ompi");
@@ -213,10 +154,6 @@ Report params_list(const Options& options) {
 Report params_show(const Options& options) {
   return Arguments::perform(options, "params show", "argument namespace mca tune direct" + registry_options,
                             run_params_show);
-}
-
-Report params_diff(const Options& options) {
-  return Arguments::perform(options, "params diff", "argument mca tune direct" + registry_options, run_params_diff);
 }
 
 }  // namespace ompitool

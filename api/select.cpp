@@ -2,6 +2,7 @@
 
 #include "api/arguments.hpp"
 #include "libcore/base/error.hpp"
+#include "profiles/select/precedence.hpp"
 
 namespace ompitool {
 namespace {
@@ -10,9 +11,18 @@ void add_settings(Json& report, Profile profile, const LiveNode& node, const Arg
   const std::string form = report["conditions"]["form"];
   ExportTarget target{form == "provider" ? "sh" : form,
                       node.mpi() && node.mpi()->is_open_mpi() ? series_of(node.mpi()->version) : ""};
-  if (!profile.collectives.empty()) target.rules_file = ensure_rules_file(profile);
+  try {
+    if (!profile.collectives.empty()) target.rules_file = ensure_rules_file(profile);
+  } catch (const Error& error) {
+    // The other settings must still agree with the other nodes'.
+    findings.push_back({"select.no-rules-file", Severity::warning, "the profile's collective rules are left out",
+                        error.what(),
+                        "write them beside it: ompitool params export " + shell_quote(profile.path) + " >/dev/null"});
+    profile.collectives.clear();
+  }
   profile = prepare_for(std::move(profile), target, findings);
   const Strings left = arguments.flag("force") ? Strings() : yield_to_user(profile);
+  if (node.mpi()) append(findings, fit_beside_present_settings(profile, *node.mpi()));
   Json settings = Json::object();
   for (const auto& setting : profile.mca) settings[target.space.variable_for(setting.name)] = setting.value;
   for (const auto& setting : profile.env) settings[setting.name] = setting.value;
@@ -57,7 +67,8 @@ Json run_select(const Arguments& arguments) {
     findings.push_back({"select.failed", Severity::warning, "no settings could be selected", error.what(),
                         "see: ompitool select --explain"});
   }
-  if (report["profile"].is_null())
+  if (report["profile"].is_null() &&
+      (!policy.require.empty() || find_by(findings, &Finding::id, "select.failed") == nullptr))
     findings.push_back({"select.no-match", policy.require.empty() ? Severity::warning : Severity::error,
                         policy.require.empty()
                             ? "no profile fits this node"

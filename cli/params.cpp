@@ -58,7 +58,7 @@ std::string diff_text(const Json& report) {
     };
     rows.push_back({shown(difference, "name"), side("a", "set_in_a"), side("b", "set_in_b")});
   }
-  return rows.size() == 1 ? "no difference in effect\n" : table(rows, "l");
+  return (rows.size() == 1 ? "no difference in effect\n" : table(rows, "l")) + findings_text(report.at("findings"));
 }
 
 std::string written_text(const Json& report) {
@@ -127,7 +127,8 @@ std::vector<CommandSpec> params_commands() {
            "Takes MCA files, tune files (*.tune), profiles and collective rules files.\nWith no file, it checks the "
            "live files and the environment.",
            "[FILE...]",
-           with_launch({space,
+           with_launch({{"namespace", "ompi|prte|pmix|ompitool",
+                         "Whose parameters the files hold (default: as a file's name says)"},
                         {"fix", "", "Apply the safe corrections, and keep the original as FILE.bak"},
                         strict_option,
                         ignore_option}),

@@ -1,11 +1,21 @@
 #include "profiles/lint.hpp"
 
+#include "libcore/base/error.hpp"
 #include "libcore/base/subnet.hpp"
+#include "libcore/launch/host_list.hpp"
 #include "libcore/params/translation.hpp"
 
 namespace ompitool {
 
 namespace {
+
+bool is_host_pattern(const std::string& value) {
+  try {
+    return value.find_first_of("*?") != std::string::npos || !expand_hosts(value).empty();
+  } catch (const Error&) {
+    return false;
+  }
+}
 
 /// A condition that nothing can meet would make select pass the profile over in silence.
 Findings review_match(const Profile& profile) {
@@ -18,7 +28,8 @@ Findings review_match(const Profile& profile) {
         expected = "openmpi, mpich or intelmpi, with or without -VERSION";
       if (key == "subnet" && value != "any" && !Subnet::parse(value)) expected = "a subnet such as 10.0.0.0/16, or any";
       if (key == "cpus" && !to_integer(value)) expected = "a number, or a list of them";
-      if (!expected.empty() && value.find_first_of("*?[") == std::string::npos)
+      if (key == "host" && !is_host_pattern(value)) expected = "a name, a list such as n[1-16], or a glob such as gpu*";
+      if (!expected.empty() && (key == "subnet" || key == "host" || value.find_first_of("*?[") == std::string::npos))
         findings.push_back({"value.rejected",
                             Severity::error,
                             "no node can match this " + key,
@@ -34,15 +45,17 @@ Findings review_match(const Profile& profile) {
 
 }  // namespace
 
-FileReview review_profile(Linter& linter, const Registry& registry, const std::string& text, const std::string& path) {
-  const Profile profile = parse_profile(text, path);
-  Findings findings;
+FileReview review_profile(Linter& linter, Registries& registries, const Profile& profile, const std::string& text) {
+  Findings findings = review_match(profile);
+  for (const auto& variable : profile.env) append(findings, linter.review_variable(variable));
+  if (profile.mca.empty() && profile.collectives.empty()) return {findings, text};
+  const Registry& registry = registries.get("ompi");
   Strings lines = lines_of(text);
   Settings exported;
   for (const auto& written : profile.mca) {
     Setting setting = written;
     if (profile.series() != registry.series()) {
-      const auto [name, value] = translate(setting.name, setting.value, registry.series());
+      const auto [name, value] = translate(setting.name, setting.value, registry.series(), profile.series());
       if (registry.find(name) != nullptr) std::tie(setting.name, setting.value) = std::pair{name, value};
     }
     const SettingReview review = linter.review(registry, setting);
@@ -62,11 +75,24 @@ FileReview review_profile(Linter& linter, const Registry& registry, const std::s
                                            : "");
     }
   }
-  append(findings, review_match(profile));
-  for (const auto& variable : profile.env) append(findings, linter.review_variable(variable));
   if (!profile.collectives.empty()) exported.push_back({"coll_tuned_use_dynamic_rules", "1", "profile"});
-  append(findings, lint_together(Configuration::of(registry, exported)));
-  for (const auto& rule : profile.collectives) append(findings, lint_rule(rule, path, registry.version));
+  const Configuration configuration = Configuration::of(registry, exported);
+  append(findings, lint_together(configuration));
+  for (const auto& rule : profile.collectives) append(findings, lint_rule(rule, profile.path, registry.version));
+  const auto under_han =
+      std::find_if(profile.collectives.begin(), profile.collectives.end(),
+                   [](const CollectiveRule& rule) { return han_takes(rule.collective) && !rule.bypass_han; });
+  if (under_han != profile.collectives.end() && registry.series() == "5.0" &&
+      Selection(configuration.value_of("coll")).allows("han"))
+    findings.push_back({"rules.han",
+                        Severity::info,
+                        "han takes these calls first in a job with several ranks on each of several hosts",
+                        title_of(*under_han),
+                        "nothing, or add to the rule: bypass_han: true",
+                        {},
+                        {},
+                        profile.path,
+                        under_han->line});
   return {findings, join(lines, "\n") + (text.ends_with('\n') ? "\n" : "")};
 }
 

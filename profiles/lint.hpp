@@ -5,7 +5,7 @@
 
 namespace ompitool {
 
-/// Reviews a profile's text as it would be exported for this registry's version.
-FileReview review_profile(Linter& linter, const Registry& registry, const std::string& text, const std::string& path);
+/// Reviews a profile as it would be exported for the registries' version, and corrects its text.
+FileReview review_profile(Linter& linter, Registries& registries, const Profile& profile, const std::string& text);
 
 }  // namespace ompitool

@@ -92,9 +92,13 @@ class ProfileReader {
   void read_match(Match& match) const {
     const Json& map = member(document_.root, "match");
     check_keys(map, "/match", match_keys);
-    for (const auto& item : map.items())
+    for (const auto& item : map.items()) {
+      const std::string at = "/match/" + item.key();
       for (const auto& value : item.value().is_array() ? item.value() : Json::array({item.value()}))
-        match[item.key()].push_back(scalar(value, "/match/" + item.key()));
+        match[item.key()].push_back(scalar(value, at));
+      if (!match.contains(item.key()))
+        refuse(at, "this list is empty; give it a value, or remove the line to fit every node");
+    }
   }
 
   /// "4", "4-8" or "4+".
@@ -169,7 +173,12 @@ std::string Profile::series() const {
   return one_series ? series_of(mpi->second[0].substr(8)) : "";
 }
 
-Profile parse_profile(const std::string& text, const std::string& path) { return ProfileReader(text, path).read(); }
+Profile parse_profile(const std::string& text, const std::string& path) {
+  if (text.size() > profile_limit)
+    throw bad_input("{} is larger than the limit of {}; check that it is the right file", path,
+                    format_size(profile_limit));
+  return ProfileReader(text, path).read();
+}
 
 Profile load_profile(const fs::path& path) { return parse_profile(read_input(path, profile_limit), path); }
 
@@ -184,6 +193,11 @@ Json rule_to_json(const CollectiveRule& rule) {
   if (rule.segment != 0) entry["segment"] = rule.segment;
   if (rule.bypass_han) entry["bypass_han"] = true;
   return entry;
+}
+
+std::string title_of(const CollectiveRule& rule) {
+  const Json entry = rule_to_json(rule);
+  return fmt::format("{} on {} ranks, bytes {}", rule.collective, text_of(entry, "ranks"), text_of(entry, "bytes"));
 }
 
 std::string format_profile(const Profile& profile) {
@@ -209,7 +223,8 @@ bool looks_like_profile(const fs::path& path, std::string_view text) {
          mentions(text, "\nschema:");
 }
 
-Profile import_profile(const std::string& text, const fs::path& path, const std::string& cmdline_id) {
+Profile import_profile(const std::string& text, const fs::path& path, const std::string& cmdline_id,
+                       const std::string& series) {
   const McaFile file = parse_mca_file(text, path, cmdline_id);
   const auto refuse = [&](int line, const char* why) {
     return bad_input("{}:{}: {}; correct the file first: ompitool params lint --fix {}", path.string(), line, why,
@@ -231,10 +246,12 @@ Profile import_profile(const std::string& text, const fs::path& path, const std:
     else
       passed_on.push_back(variable.name + (variable.value.empty() ? "" : "=" + variable.value));
   }
-  if (const Setting* list = find_by(profile.mca, &Setting::name, "mca_base_env_list");
-      list != nullptr && !passed_on.empty())
+  // 4.1 keeps a file's -x lines in a list of their own, which leaves mpirun's -x usable.
+  const std::string name = series == "4.1" ? "mca_base_env_list_internal" : "mca_base_env_list";
+  if (const Setting* list = find_by(profile.mca, &Setting::name, name); list != nullptr && !passed_on.empty())
     passed_on.push_back(list->value);
-  if (!passed_on.empty()) set(profile.mca, "mca_base_env_list", join(passed_on, ";"));
+  if (!passed_on.empty()) set(profile.mca, name, join(passed_on, ";"));
+  if (!series.empty()) profile.match["mpi"] = {"openmpi-" + series};
   return profile;
 }
 

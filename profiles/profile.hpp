@@ -38,7 +38,10 @@ Profile load_profile(const fs::path& path);
 std::string format_profile(const Profile& profile);
 bool looks_like_profile(const fs::path& path, std::string_view text);
 /// An MCA or tune file, with the same effective values.
-Profile import_profile(const std::string& text, const fs::path& path, const std::string& cmdline_id);
+Profile import_profile(const std::string& text, const fs::path& path, const std::string& cmdline_id,
+                       const std::string& series);
+/// "bcast on 4 ranks, bytes 0-1023"
+std::string title_of(const CollectiveRule& rule);
 Json rule_to_json(const CollectiveRule& rule);
 
 }  // namespace ompitool

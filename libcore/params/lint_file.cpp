@@ -82,7 +82,7 @@ class FileLinter {
     Setting setting = exported.settings[0];
     setting.line = line;
     const SettingReview review = linter_.review(registry_, setting);
-    if (namespace_of_variable(review.corrected.name) != nullptr)
+    if (registry_.find(review.corrected.name) == nullptr)
       return report("syntax.export", Severity::error, line, "this is shell syntax, and the line is lost",
                     "move it to the job script");
     const std::string corrected = written_as(review.corrected, registry_.space);
@@ -98,13 +98,18 @@ class FileLinter {
     std::string& line = line_at(setting.line);
     const bool changed = review.corrected.name != setting.name || review.corrected.value != trim(setting.value);
     if (!changed || !trim(line).starts_with(setting.name)) return;
-    const auto hash = std::min(setting.value.find(" #"), setting.value.find("\t#"));
-    const std::string comment = hash == std::string::npos ? "" : std::string(trim(setting.value.substr(hash))) + "\n";
+    const auto start = trailing_comment_in(setting.value);
+    std::string comment = start == std::string::npos ? "" : std::string(trim(setting.value.substr(start))) + "\n";
+    if (comment.starts_with("/*")) comment.insert(0, "# ");  // left open, it would swallow the lines below
     line = comment + written_as(review.corrected, registry_.space);
   }
 
   void check_exports() {
     if (parsed_.exports.empty()) return;
+    for (const auto& entry : parsed_.exports)
+      if (!entry.value.empty())
+        append(findings_,
+               linter_.review_variable({entry.name, std::string(trim(entry.value)), "-x", path_, entry.line}));
     const int line = parsed_.exports[0].line;
     if (registry_.series() == "5.0" && path_.ends_with(".conf")) {
       for (const auto& entry : parsed_.exports)

@@ -174,6 +174,15 @@ Findings lint_rule(const CollectiveRule& rule, const std::string& path, const st
 }
 
 Findings lint_rules_file(std::string_view text, const std::string& path, const std::string& version) {
+  if (path.ends_with(".han"))
+    return {{"rules.unchecked",
+             Severity::info,
+             "han's rules file could not be checked",
+             "its name ends in .han",
+             "lint the profile that it was made from",
+             {},
+             {},
+             path}};
   return RulesReader(text, path, version).lint();
 }
 

@@ -1,6 +1,8 @@
 // The checks of one setting on its own.
 #include <fmt/format.h>
 
+#include "libcore/base/subnet.hpp"
+#include "libcore/fabric/providers.hpp"
 #include "libcore/params/lint.hpp"
 #include "libcore/params/translation.hpp"
 #include "libcore/params/values.hpp"
@@ -62,8 +64,7 @@ struct Reviewer {
     const std::string& value = setting.value;
     if (value.ends_with('\r'))
       strip("value.carriage-return", trim(value), "the carriage return of a Windows line end is");
-    if (const auto hash = std::min(value.find(" #"), value.find("\t#"));
-        hash != std::string::npos && setting.origin != "profile")
+    if (const auto hash = trailing_comment_in(value); hash != std::string::npos && setting.origin != "profile")
       strip("value.comment", trim(std::string_view(value).substr(0, hash)), "the comment is");
     if (value.size() > 1 && (value[0] == '"' || value[0] == '\'') && value.find(value[0], 1) == value.size() - 1)
       strip("value.quoted", std::string_view(value).substr(1, value.size() - 2), "the quotes are");
@@ -89,8 +90,9 @@ struct Reviewer {
                          parameter.component),
              "nothing, if the file is meant for such a build");
     if (has(parameter.deprecated_names, setting.name))
-      report("name.deprecated", Severity::warning,
-             fmt::format("{} is deprecated, and every job prints a warning", setting.name),
+      report("name.deprecated", registry.space.name == "prte" ? Severity::info : Severity::warning,
+             fmt::format("{} is deprecated{}", setting.name,
+                         registry.is_open_mpi() ? ", and every job prints a warning" : ""),
              setting.name == parameter.name ? removal() : line_with(parameter.name, setting.value));
     return true;
   }
@@ -127,10 +129,38 @@ struct Reviewer {
   void check_list() {
     const std::string spaced = replace_all(setting.value, "\xC2\xA0", " ");
     if (spaced.find_first_of(" \t") == std::string::npos) return;
+    if (spaced.find_first_of(";!") != std::string::npos)
+      return report("list.blank", Severity::error, "blanks and remarks become part of the names in the list",
+                    "write only the names, with commas between them");
     report("list.blank", setting.value.starts_with('^') ? Severity::warning : Severity::error,
            spaced != setting.value ? "a no-break space becomes part of a name in the list"
                                    : "blanks become part of the names in the list");
     setting.value = replace_all(join(split(spaced, ", \t"), ","), "^,", "^");
+  }
+
+  /// Open MPI takes an entry that starts with a letter for a name, and any other for a subnet.
+  void check_subnets() {
+    for (const auto& entry : split(setting.value))
+      if (std::isalpha(static_cast<unsigned char>(entry[0])) == 0 && (!has(entry, '/') || !Subnet::parse(entry)))
+        report("list.bad-subnet", Severity::error,
+               fmt::format("'{}' is neither an interface nor a subnet; every job prints a warning and ignores it",
+                           printable(entry)),
+               "write a name such as ib0, or a subnet such as 10.0.0.0/16");
+  }
+
+  /// Providers from outside libfabric's tree exist, so only a near miss is taken for a typo.
+  void check_providers() {
+    if (setting.value.empty())
+      return report("value.empty", Severity::error, "FI_PROVIDER is set but empty, which hides every provider",
+                    removal());
+    for (const auto& name : split(without_prefix(setting.value, "^"), ",;")) {
+      const bool is_known =
+          has(upstream_providers, lower(name)) || has(upstream_providers, "ofi_" + lower(name)) || lower(name) == "mlx";
+      if (const auto close = is_known ? std::nullopt : nearest(name, upstream_providers))
+        report("list.unknown-provider", Severity::warning,
+               fmt::format("libfabric has no provider '{}'; did you mean {}?", printable(name), *close),
+               line_with(setting.name, replace_all(setting.value, name, *close)));
+    }
   }
 
   void check_selection(const std::string& framework, bool runs_here) {
@@ -198,6 +228,7 @@ std::string written_as(const Setting& setting, const Namespace& space) {
   if (setting.origin == "environment") return as_exports({{space.variable_for(setting.name), setting.value}});
   if (setting.origin == "command line")
     return fmt::format("--{} {} {}", space.cmdline_id, setting.name, shell_quote(setting.value));
+  if (setting.origin == "-x") return fmt::format("-x {}={}", setting.name, setting.value);
   if (setting.origin == "profile") return fmt::format("{}: {}", setting.name, to_text(setting.value));
   return setting.name + (setting.origin == "tune file" ? "=" : " = ") + setting.value;
 }
@@ -219,7 +250,13 @@ void Linter::review_unknown(const Registry& registry, SettingReview& review) {
                            as_exports({{name, value}}));
   if (registry.is_open_mpi()) {
     if (name.starts_with("btl_tcp_bandwidth_") || name.starts_with("btl_tcp_latency_"))
-      return;  // made for each interface
+      return;                                   // made for each interface
+    for (const char* space : {"prte", "pmix"})  // 5.0's mpirun hands such an option to the launcher
+      if (const Registry* launcher = review.corrected.origin == "command line" && registry.series() == "5.0"
+                                         ? registries_.try_get(space)
+                                         : nullptr;
+          launcher != nullptr && launcher->find(name) != nullptr)
+        return;
     const Registry& other = registries_.other_series();
 
     if (const auto prefix = unlisted_component(registry, name))
@@ -279,6 +316,8 @@ SettingReview Linter::review(const Registry& registry, const Setting& setting) {
     if (registry.in_source.contains(parameter->name) || opposite_list(parameter->name)) reviewer.check_list();
     if (registry.in_source.contains(parameter->name)) reviewer.check_selection(parameter->name, runs_here_);
     if (registry.is_open_mpi()) reviewer.check_eager_limit(*parameter);
+    if (glob_matches("*_tcp_if_??clude", parameter->name) && review.findings.empty()) reviewer.check_subnets();
+    if (parameter->name == "FI_PROVIDER") reviewer.check_providers();
   }
   for (auto& finding : review.findings)
     if (finding.fix == use_corrected_line) finding.fix = written_as(review.corrected, registry.space);
@@ -288,8 +327,9 @@ SettingReview Linter::review(const Registry& registry, const Setting& setting) {
 Findings Linter::review_variable(Setting setting) {
   const Namespace* space = namespace_of_variable(setting.name);
   if (space == nullptr) return {};
+  // An MCA name loses its prefix here, and only the form of a variable puts it back.
+  if (space->dialect == Dialect::mca || setting.file.empty()) setting.origin = "environment";
   setting.name = *space->parameter_for(setting.name);
-  setting.origin = "environment";
   if (const Registry* registry = registries_.try_get(space->name)) return review(*registry, setting).findings;
   return {finding_at(setting, *space, "name.unchecked", Severity::info,
                      fmt::format("could not check {}: nothing here lists the {} parameters",

@@ -23,8 +23,7 @@ struct JointLinter {
 
   [[nodiscard]] const Setting* source_of(const std::string& name) const {
     const auto found = resolved.find(name);
-    return found != resolved.end() && found->second.source && !found->second.value.empty() ? &*found->second.source
-                                                                                           : nullptr;
+    return found != resolved.end() && found->second.source ? &*found->second.source : nullptr;
   }
 
   [[nodiscard]] std::string line_like(const Setting& place, const std::string& name, const std::string& value) const {
@@ -52,13 +51,17 @@ struct JointLinter {
     }
   }
 
-  void check_lists(const std::string& name, const Setting& setting) {
+  /// Even an empty list counts as set.
+  void check_opposite(const std::string& name, const Setting& setting) {
     const Setting* other = name.ends_with("_include") ? source_of(opposite_list(name).value_or("")) : nullptr;
     if (other != nullptr)
       report(
           setting, "conflict.include-exclude", Severity::error,
           fmt::format("{} is set beside {} from {}; Open MPI refuses both at once", name, other->name, other->source()),
           "remove one of them; an include list alone is enough");
+  }
+
+  void check_lists(const std::string& name, const Setting& setting) {
     const std::string list = configuration.value_of(name);
     const bool uses_btls = Selection(configuration.value_of("pml")).allows("ob1");
     // A list that is malformed has a finding of its own.
@@ -110,6 +113,7 @@ Findings lint_together(const Configuration& configuration) {
   for (const auto& [name, resolution] : linter.resolved) {
     if (!resolution.source) continue;
     linter.check_shadows(*linter.registry.find(name), resolution);
+    linter.check_opposite(name, *resolution.source);
     if (resolution.value.empty()) continue;
     linter.check_lists(name, *resolution.source);
     linter.check_collectives(name, *resolution.source);

@@ -201,6 +201,21 @@ OMPITOOL_DEFINE_JSON(Setting, name, value, origin, file, line);
 
 std::string Setting::source() const { return file.empty() ? origin : fmt::format("{} {}:{}", origin, file, line); }
 
+Settings variables_in_list(const std::string& list) {
+  Settings variables;
+  for (const auto& entry : split(list, ";")) {
+    const auto equals = entry.find('=');
+    variables.push_back({entry.substr(0, equals), equals == std::string::npos ? "" : entry.substr(equals + 1)});
+  }
+  return variables;
+}
+
+std::size_t trailing_comment_in(std::string_view value) {
+  std::size_t start = std::string_view::npos;
+  for (const char* mark : {" #", "\t#", " //", "\t//", " /*", "\t/*"}) start = std::min(start, value.find(mark));
+  return start;
+}
+
 McaFile parse_mca_file(std::string_view text, const std::string& path, const std::string& cmdline_id) {
   return Parser(text, path, cmdline_id).parse();
 }

@@ -29,6 +29,10 @@ struct McaFile {
   std::vector<int> error_lines;
 };
 
+/// The entries of an mca_base_env_list, as McaFile::exports holds them.
+Settings variables_in_list(const std::string& list);
+/// Where a comment starts that the writer meant to end a value, which Open MPI keeps.
+std::size_t trailing_comment_in(std::string_view value);
 /// Reads the text exactly as Open MPI's scanner does, surprises included.
 McaFile parse_mca_file(std::string_view text, const std::string& path, const std::string& cmdline_id = "mca");
 

@@ -28,18 +28,27 @@ std::string with_component_renamed(const std::string& list, const std::string& f
   return (selection.excludes ? "^" : "") + join(names, ",");
 }
 
+/// 4.1's sm is a dead component, and excluding it there does not mean to give up shared memory.
+std::string translated_btls(const std::string& list, bool forward, const std::string& from_series) {
+  Selection selection(list);
+  if (!forward) return selection.excludes && from_series != "5.0" ? list : with_component_renamed(list, "sm", "vader");
+  if (!selection.excludes || from_series != "4.1") return with_component_renamed(list, "vader", "sm");
+  std::erase(selection.names, "sm");
+  return selection.names.empty() ? "" : with_component_renamed("^" + join(selection.names, ","), "vader", "sm");
+}
+
 }  // namespace
 
 std::pair<std::string, std::string> translate(const std::string& name, const std::string& value,
-                                              const std::string& series) {
+                                              const std::string& series, const std::string& from_series) {
   const bool forward = series == "5.0";
-  if (name == "btl")
-    return {name,
-            forward ? with_component_renamed(value, "vader", "sm") : with_component_renamed(value, "sm", "vader")};
+  if (name == "btl") return {name, translated_btls(value, forward, from_series)};
+  if (forward && name == "mca_base_env_list_internal") return {"mca_base_env_list", value};
   if (forward && name == old_single_copy) {
     static const StringMap mechanisms = {{"cma", "cma"}, {"1", "cma"},       {"knem", "knem"},
                                          {"2", "knem"},  {"xpmem", "xpmem"}, {"0", "xpmem"}};
-    return {"smsc", value_or(mechanisms, lower(value), "^cma,knem,xpmem")};
+    if (has(Strings{"", "none", "emulated", "3", "4"}, lower(value))) return {"smsc", "^cma,knem,xpmem"};
+    return {"smsc", value_or(mechanisms, lower(value), value)};
   }
   if (!forward && name == "smsc" && !value.empty()) {
     const Selection selection(value);

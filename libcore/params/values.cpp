@@ -146,7 +146,10 @@ Reading read_value(const Parameter& parameter, const std::string& text, Dialect 
 
 std::optional<std::string> intended_value(const Parameter& parameter, const std::string& text, Dialect dialect) {
   static const StringMap truths = {{"true", "1"}, {"on", "1"}, {"yes", "1"}, {"false", "0"}, {"off", "0"}, {"no", "0"}};
-  const std::string compact = join(split(lower(text), " \t"), "");
+  const Strings words = split(lower(text), " \t");
+  for (std::size_t index = 1; index < words.size(); ++index)  // "64 k" is one number, and "2 4" is not
+    if (std::isdigit(static_cast<unsigned char>(words[index][0])) != 0) return std::nullopt;
+  const std::string compact = join(words, "");
   const auto is_clean = [&](const std::string& candidate) {
     const Reading reading = read_value(parameter, candidate, dialect);
     return !candidate.empty() && reading.value && !reading.misread;

@@ -66,7 +66,16 @@ Strings as_mca_file(const Profile& profile, const ExportTarget& target) {
   const bool uses_list =
       find_by(settings, &Setting::name, "mca_base_env_list") != nullptr || (!tune && target.series == "5.0");
   Strings exports;
-  for (const auto& variable : profile.env) {
+  Settings variables = profile.env;
+  if (const Setting* lines = find_by(settings, &Setting::name, "mca_base_env_list_internal"))
+    for (const auto& variable : variables_in_list(lines->value)) {
+      if (variable.value.empty())
+        exports.push_back((uses_list ? "" : "-x ") + variable.name);
+      else
+        variables.push_back(variable);
+    }
+  std::erase_if(settings, [](const Setting& setting) { return setting.name == "mca_base_env_list_internal"; });
+  for (const auto& variable : variables) {
     if (variable.name.starts_with("PRTE_MCA_") || variable.name.starts_with("PMIX_MCA_"))
       cannot_carry(variable, target.form, "the launcher must have it in its own environment");
     if (has(variable.value, ';'))
@@ -122,7 +131,7 @@ void translate_settings(Profile& profile, const ExportTarget& target, Findings& 
   const bool is_file = target.form == "conf" || target.form == "tune";
   for (const auto& written : all) {
     Setting setting = written;
-    std::tie(setting.name, setting.value) = translate(written.name, written.value, target.series);
+    std::tie(setting.name, setting.value) = translate(written.name, written.value, target.series, profile.series());
     if (is_file && setting.name.starts_with("PRTE_") && !written.name.starts_with("PRTE_")) {
       notes.push_back({"name.other-version",
                        Severity::warning,

@@ -6,11 +6,15 @@ namespace ompitool {
 namespace {
 
 constexpr std::string_view block_start = ">>> ompitool: the next export replaces this block",
-                           block_end = "<<< ompitool";
+                           block_end = "<<< ompitool", replaced_mark = "# replaced by ompitool: ";
 
 /// A line that sets one of our parameters under any name, or the list that may not stand beside it.
 bool clashes(const std::string& line, const Profile& profile) {
   const McaFile parsed = parse_mca_file(line + "\n", "");
+  if (!parsed.exports.empty() && find_by(profile.mca, &Setting::name, "mca_base_env_list") != nullptr)
+    throw bad_input(
+        "the file has -x lines, which cannot stand beside the profile's mca_base_env_list; move those variables into "
+        "that list");
   for (const auto& theirs : parsed.settings) {
     if (theirs.name == "mca_base_env_list" && !profile.env.empty())
       throw bad_input(
@@ -18,8 +22,7 @@ bool clashes(const std::string& line, const Profile& profile) {
           "profile, or export --as sh");
     const std::string name = translate(theirs.name, "", "5.0").first;
     if (std::none_of(profile.mca.begin(), profile.mca.end(), [&](const Setting& ours) {
-          return translate(ours.name, "", "5.0").first == name ||
-                 (opposite_list(ours.name) == name && !ours.value.empty());
+          return translate(ours.name, "", "5.0").first == name || opposite_list(ours.name) == name;
         }))
       continue;
     if (parsed.settings.size() + parsed.exports.size() > 1)
@@ -54,8 +57,10 @@ std::string merge_export(const std::string& existing, const Profile& profile, co
   for (const auto& line : lines_of(existing)) {
     if (++number == first) text += block;
     if (number >= first && number <= last) continue;
-    const bool replaced = (target.form == "conf" || target.form == "tune") && clashes(line, profile);
-    text += (replaced ? "# replaced by ompitool: " : "") + line + "\n";
+    // A line that an earlier export put aside comes back once nothing replaces it.
+    const std::string own(without_prefix(line, replaced_mark));
+    const bool replaced = (target.form == "conf" || target.form == "tune") && clashes(own, profile);
+    text += fmt::format("{}{}\n", replaced ? replaced_mark : "", own);
   }
   return first == 0 ? text + block : text;
 }

@@ -13,11 +13,13 @@ namespace ompitool {
 namespace {
 
 bool fits(const std::string& key, const std::string& pattern, const std::string& fact) {
-  if (lower(pattern) == lower(fact) || glob_matches(pattern, fact)) return true;
-  if (key == "host")
+  if (lower(pattern) == lower(fact)) return true;
+  // As a glob, n[10-16] would be a class of characters, and fit n1 and n6.
+  if (key == "host" && pattern.find_first_of("*?") == std::string::npos)
     return pattern.find_first_of("[,") != std::string::npos &&
            mentions(pattern, fact.substr(0, fact.find_first_of("0123456789"))) && has(expand_hosts(pattern), fact);
-  return key == "mpi" && (glob_matches(pattern + "-*", fact) || glob_matches(pattern + ".*", fact));
+  return glob_matches(pattern, fact) ||
+         (key == "mpi" && (glob_matches(pattern + "-*", fact) || glob_matches(pattern + ".*", fact)));
 }
 
 bool any_fits(const Match& match, const std::string& key, const Strings& facts) {
@@ -83,6 +85,10 @@ std::optional<std::string> LiveNode::mismatch(const Match& match) {
   if (match.contains("subnet") && !has_live_interface(match.at("subnet")))
     return "no interface is up on the subnet " + join(match.at("subnet"), " or ");
   return std::nullopt;
+}
+
+bool LiveNode::has_active_adapter() {
+  return std::any_of(adapters().begin(), adapters().end(), std::mem_fn(&Adapter::active));
 }
 
 std::optional<std::string> LiveNode::unusable_link(const Profile& profile) {

@@ -15,6 +15,7 @@ class LiveNode {
   std::optional<std::string> mismatch(const Match& match);
   /// Why the interfaces that a profile's settings name cannot be used now.
   std::optional<std::string> unusable_link(const Profile& profile);
+  bool has_active_adapter();
   [[nodiscard]] const std::optional<MpiInstallation>& mpi() const { return mpi_; }
 
  private:

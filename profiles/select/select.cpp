@@ -2,8 +2,7 @@
 
 #include "libcore/base/environment.hpp"
 #include "libcore/base/error.hpp"
-#include "libcore/params/configuration.hpp"
-#include "libcore/params/translation.hpp"
+#include "libcore/fabric/providers.hpp"
 
 namespace ompitool {
 namespace {
@@ -104,6 +103,22 @@ std::string why_beaten(const Contender& loser, const Contender& winner, const Se
   return fmt::format("it fits, but {} {}", winner.heading.name, reason);
 }
 
+/// A misspelt policy would otherwise do nothing, in silence.
+Findings unknown_words(const SelectPolicy& policy, const std::vector<Contender>& contenders) {
+  Strings known = upstream_providers, words = policy.prefer;
+  append(known, fabrics_by_speed);
+  append(known, {"rdma", "portals4"});
+  for (const auto& contender : contenders) append(known, labels_of(contender.heading));
+  append(words, policy.require);
+  Findings findings;
+  for (const auto& word : words)
+    if (!has(known, core_provider(word)))
+      findings.push_back({"select.unknown-word", Severity::warning,
+                          fmt::format("'{}' is no provider and no fabric{}", printable(word), suggestion(word, known)),
+                          "", "correct --prefer or --require"});
+  return findings;
+}
+
 /// Open MPI's own way to set any variable must not get round the rule for `env`.
 void require_harmless(const Profile& profile) {
   for (const Settings* list : {&profile.mca, &profile.env})
@@ -126,14 +141,15 @@ Choice choose_profile(LiveNode& node, const SelectPolicy& policy) {
       action();
     } catch (const Error& error) {
       note(path, "damaged", error.what());
-      choice.findings.push_back({"select.damaged-profile",
-                                 Severity::warning,
-                                 "a damaged profile was passed over",
-                                 error.what(),
-                                 "ompitool params lint " + shell_quote(path.string()),
-                                 {},
-                                 {},
-                                 path});
+      choice.findings.push_back(
+          {"select.damaged-profile",
+           Severity::warning,
+           "a damaged profile was passed over",
+           error.what(),
+           "correct that, then check the rest: ompitool params lint " + shell_quote(path.string()),
+           {},
+           {},
+           path});
     }
   };
   HeadingReader reader(node);
@@ -152,11 +168,14 @@ Choice choose_profile(LiveNode& node, const SelectPolicy& policy) {
         if (!reason && !policy.require.empty() &&
             position_in(policy.require, labels_of(heading)) == policy.require.size())
           reason = "--require asks for " + join(policy.require, " or ");
+        if (!reason && !policy.require.empty() && has(labels_of(heading), "rdma") && !node.has_active_adapter())
+          reason = fmt::format("the provider {} needs an adapter with an active port", heading.provider);
         if (reason) return note(path, "lost", *reason);
         contenders.push_back({path, index, std::move(heading)});
       });
     }
   }
+  append(choice.findings, unknown_words(policy, contenders));
   std::stable_sort(contenders.begin(), contenders.end(),
                    [&](const Contender& a, const Contender& b) { return rank_of(a, policy) < rank_of(b, policy); });
   const Contender* winner = nullptr;
@@ -177,33 +196,6 @@ Choice choose_profile(LiveNode& node, const SelectPolicy& policy) {
     });
   }
   return choice;
-}
-
-Strings yield_to_user(Profile& profile) {
-  Strings taken;
-  for (const auto& variable : current_environment())
-    if (is_fabric_variable(variable.first)) taken.emplace_back(without_prefix(variable.first, "OMPI_MCA_"));
-  const std::string own_file = try_read(user_parameter_file(), mca_file_limit).value_or("");
-  const auto [first, last] = exported_block(own_file);
-  for (const auto& setting : parse_mca_file(own_file, "").settings)
-    if (setting.line < first || setting.line > last) taken.push_back(setting.name);
-  // Names that mean one thing; setting ours beside the user's would override or contradict it.
-  const auto meaning = [](const std::string& name) -> std::string {
-    if (name == "mtl" || name == "btl") return "pml";
-    if (name == "I_MPI_OFI_PROVIDER") return "FI_PROVIDER";
-    if (mentions(name, "_ofi_provider_")) return "ofi_provider";
-    if (name.ends_with("_ucx_tls") || name.ends_with("_ucx_devices")) return name.substr(name.find("_ucx_"));
-    return replace_all(translate(name, "", "5.0").first, "_if_exclude", "_if_include");
-  };
-  std::transform(taken.begin(), taken.end(), taken.begin(), meaning);
-  Strings dropped;
-  for (Settings* list : {&profile.mca, &profile.env})
-    std::erase_if(*list, [&](const Setting& setting) {
-      if (taken.empty() || !has(taken, meaning(setting.name))) return false;
-      dropped.push_back(setting.name);
-      return true;
-    });
-  return dropped;
 }
 
 fs::path ensure_rules_file(const Profile& profile) {

@@ -24,9 +24,6 @@ struct Choice {
 };
 
 Choice choose_profile(LiveNode& node, const SelectPolicy& policy);
-/// Drops what the user has set, in the environment or in their own MCA file, under any of its names. Returns the
-/// dropped names.
-Strings yield_to_user(Profile& profile);
 /// A file that holds the profile's rules, written if need be.
 fs::path ensure_rules_file(const Profile& profile);
 

@@ -65,14 +65,25 @@ Dimension open_mpi_paths(const Snapshot& node, const std::vector<Interface>& net
   if (!verdict || verdict->between_nodes.btl != "tcp")
     tcp = {{"OMPI_MCA_pml", "ob1"},
            {"OMPI_MCA_btl", node.shm_prefix() == "btl_sm_" ? "self,sm,tcp" : "self,vader,tcp"}};
+  // Open MPI refuses an include list beside a site's exclude list, so that one grows instead.
+  const auto only = [&](const Strings& subnets) {
+    const Setting* exclude = node.setting("btl_tcp_if_exclude");
+    if (exclude == nullptr || exclude->origin == "default")
+      return merged(tcp, {{"OMPI_MCA_btl_tcp_if_include", join(subnets, ",")}});
+    Strings others = split(exclude->value);
+    for (const Interface* interface : tcp_interfaces(node))
+      if (!has(subnets, subnet_of(*interface)))
+        add_unique(others, subnet_of(*interface).empty() ? interface->name : subnet_of(*interface));
+    return merged(tcp, {{"OMPI_MCA_btl_tcp_if_exclude", join(others, ",")}});
+  };
   Dimension paths;
   Strings fastest;
   for (const auto& network : networks) {
     if (!tcp.empty() || tcp_interfaces(node).size() > 1 || networks.size() > 1)
-      paths.push_back(merged(tcp, {{"OMPI_MCA_btl_tcp_if_include", subnet_of(network)}}));
+      paths.push_back(only({subnet_of(network)}));
     if (network.speed_mbit == networks[0].speed_mbit) fastest.push_back(subnet_of(network));
   }
-  if (fastest.size() > 1) paths.push_back(merged(tcp, {{"OMPI_MCA_btl_tcp_if_include", join(fastest, ",")}}));
+  if (fastest.size() > 1) paths.push_back(only(fastest));
   if (node.built("pml", "ucx"))
     add_ucx(paths, {{"OMPI_MCA_pml", "ucx"}, {"OMPI_MCA_pml_ucx_tls", "any"}, {"OMPI_MCA_pml_ucx_devices", "any"}},
             node, named);

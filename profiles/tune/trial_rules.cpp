@@ -71,9 +71,4 @@ double seconds_to_time_collective(double microseconds) {
   return 1e-6 * (microseconds < timing_microseconds ? 4 * microseconds + 2 * timing_microseconds : 2.5 * microseconds);
 }
 
-std::string title_of(const CollectiveRule& rule) {
-  const Json entry = rule_to_json(rule);
-  return fmt::format("{} on {} ranks, bytes {}", rule.collective, text_of(entry, "ranks"), text_of(entry, "bytes"));
-}
-
 }  // namespace ompitool

@@ -34,7 +34,5 @@ Firing try_firing(Tuner& tuner, JobShape job, CollectiveRules rules);
 Bench collective_bench(Tuner& tuner, int ranks, const std::vector<Metric>& metrics, const Config& pinned);
 /// What that bench spends on a metric whose one call takes this long.
 double seconds_to_time_collective(double microseconds);
-/// "bcast on 4 ranks, bytes 0-1023"
-std::string title_of(const CollectiveRule& rule);
 
 }  // namespace ompitool

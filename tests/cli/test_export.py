@@ -66,6 +66,21 @@ def test_other_lines_are_kept_and_a_second_export_changes_nothing(sh):
     write_profile(sh, {"btl_tcp_links": "2"})
     sh("ompitool params export p.yaml -o site.conf")
     assert "8192" not in sh.read("site.conf") and sh.read("site.conf").endswith("btl_tcp_links = 2\n# <<< ompitool\nafter = 1\n")
+    assert sh.read("site.conf").startswith("# mine\npml = ob1\nbtl_vader_eager_limit = 1k\nbtl_tcp_if_exclude = lo\n")
+
+
+def test_an_imported_x_line_leaves_mpiruns_x_usable(sh):
+    sh.write("a.conf", "-x OMP_NUM_THREADS=3\n")
+    sh("ompitool params import a.conf -o a.yaml && ompitool params export a.yaml -o .openmpi/mca-params.conf")
+    assert sh("mpirun -n 1 -x OTHER=4 printenv OMP_NUM_THREADS OTHER").stdout == "3\n4\n"
+    assert sh("ompitool params export a.yaml --target openmpi-5.0").stdout == "mca_base_env_list = OMP_NUM_THREADS=3\n"
+
+
+def test_excluding_4_1s_dead_sm_keeps_shared_memory(sh):
+    sh.write("p.yaml", "schema: 1\nmatch: {mpi: openmpi-4.1}\nmca: {btl: '^sm,uct'}\n")
+    assert sh("ompitool params export p.yaml --target openmpi-5.0").stdout == "btl = ^uct\n"
+    sh.write("p.yaml", "schema: 1\nmca: {btl: '^sm,uct'}\n")
+    assert sh("ompitool params export p.yaml").stdout == "btl = ^sm,uct\n"
 
 
 def test_nothing_of_the_users_is_lost_or_broken_in_silence(sh):
@@ -78,6 +93,10 @@ def test_nothing_of_the_users_is_lost_or_broken_in_silence(sh):
     sh.refused("params import a.conf -o a.conf")
     sh("ompitool params import a.conf -o p.yaml")
     assert "FI_PROVIDER" in sh.read("p.yaml.bak")
+    sh.write("other.yaml", "schema: 1\n")
+    assert "is a profile" in sh.refused("params export p.yaml -o other.yaml")
+    sh("ompitool params export p.yaml --as args -o a.conf")
+    assert sh.read("a.conf.bak") == line
 
 
 def test_translation_for_the_target(sh):

@@ -4,7 +4,7 @@ import io
 import pytest
 import yaml
 
-from support.harness import CORPUS, MPICH_5, SOURCE, finding, ids, needs_corpus
+from support.harness import CORPUS, MPICH_5, OPEN_MPI_5, SOURCE, finding, ids, needs_corpus
 
 USER_FILE = ".openmpi/mca-params.conf"
 
@@ -81,6 +81,11 @@ MISTAKES = [
     ("mpi_built_with_cuda_support = 1", "name.constant", "remove"),
     ("mca_param_files = x", "name.deprecated", "mca_base_param_files = x"),
     ("btl_tcp_if_include = a\nbtl_tcp_if_exclude = b", "conflict.include-exclude", "remove"),
+    ("btl_tcp_if_include = a\nbtl_tcp_if_exclude =", "conflict.include-exclude", "remove"),
+    ("btl_tcp_if_include = eth0,10.0.0.5", "list.bad-subnet", "10.0.0.0/16"),
+    ("btl_tcp_if_include = eth0 // management", "value.comment", "btl_tcp_if_include = eth0"),
+    ("-x FI_PROVIDER=vebrs", "list.unknown-provider", "-x FI_PROVIDER=verbs"),
+    ("-x FI_VERBS_TX_SIZE=4k", "value.misread", "-x FI_VERBS_TX_SIZE=4096"),
     ("pml = cm\npml = ob1", "conflict.duplicate", "remove"),
     ("btl_vader_eager_limit = 512k", "conflict.segment-size", "btl_vader_segment_size"),
     ("-x A=1\nmca_base_env_list = B=1", "conflict.env-list", "move"),
@@ -136,13 +141,46 @@ def test_fix_corrects_what_is_safe_and_keeps_a_backup(sh):
     assert sh.json("params lint --fix a.conf", 1)["fixed"] == []
 
 
+def test_fix_invents_nothing(sh):
+    doubtful = "btl_tcp_links = 2 4\nbtl_tcp_if_include = eth0 ; management\nexport OMP_NUM_THREADS=1\n"
+    sh.write("a.conf", doubtful + "pml = ob1 /* fast\n")
+    assert ids(sh.json("params lint --fix a.conf", 1)) == ["list.blank", "syntax.export", "value.misread"]
+    assert sh.read("a.conf") == doubtful + "# /* fast\npml = ob1\n"
+    sh.write("job", "#!/bin/sh\nexport OMPI_MCA_pml=ob1\n")
+    for command in ("lint --fix job", "import job", "diff job defaults"):
+        assert "shell script" in sh.refused(f"params {command}")
+
+
+def test_a_pipe_reads_like_a_file(sh):
+    assert ids(sh.json("params lint <(echo 'btl = self,tpc')", 1)) == ["list.unknown-component"]
+    profile = "<(printf 'schema: 1\\nmca: {pml: ob1}\\n')"
+    assert sh(f"ompitool params export {profile}").stdout == "pml = ob1\n"
+    assert len(sh.json(f"params diff {profile} defaults")["differences"]) == 1
+
+
+def test_a_profile_for_mpich_needs_no_open_mpi(sh):
+    sh.write("p.yaml", "schema: 1\nenv: {MPIR_CVAR_BCAST_SHORT_MSG_SIZE: 8k}\n")
+    mpich = "--mpi /usr/bin/mpiexec.mpich"
+    assert finding(sh.json(f"params lint p.yaml {mpich}", 1), "value.rejected")["fix"] == 'MPIR_CVAR_BCAST_SHORT_MSG_SIZE: "8192"'
+    assert ids(sh.json(f"params export p.yaml --as sh {mpich}")) == ["value.rejected"]
+    assert len(sh.json(f"params diff live p.yaml {mpich}")["differences"]) == 1
+
+
+def test_the_launchers_settings_on_5_0(sh):
+    sh.use(OPEN_MPI_5)
+    sh.write(".prte/mca-params.conf", "rmaps_default_mapping_policy = core\n")
+    sh("ompitool params lint --strict .prte/mca-params.conf && ompitool params lint --strict --mca rmaps_default_mapping_policy core")
+
+
 def test_lint_of_profiles_and_rules(sh):
     sh.write("p.yaml", "schema: 1\nmca:\n  btl_tcp_sndbuf: 1.5m # big\ncollectives:\n  - {collective: alltoall, algorithm: two_proc}\n")
     assert [(f["id"], f["line"]) for f in sh.json("params lint p.yaml", 1)["findings"]] == [("value.misread", 3), ("rules.two-process", 5)]
     sh("ompitool params lint --fix p.yaml", 1)
     assert '  btl_tcp_sndbuf: "1572864" # big\n' in sh.read("p.yaml")
-    sh.write("m.yaml", "schema: 1\nmatch: {fabric: infinband, subnet: 10.0.0.0/33}\n")
-    assert ids(sh.json("params lint m.yaml", 1)) == ["value.rejected"] * 2
+    sh.write("m.yaml", "schema: 1\nmatch: {fabric: infinband, subnet: [10.0.0.0/33, 10.0.*], host: 'n[1-4'}\n")
+    assert ids(sh.json("params lint m.yaml", 1)) == ["value.rejected"] * 4
+    sh.write("h.yaml", "schema: 1\ncollectives:\n  - {collective: bcast, algorithm: 3, bypass_han: yes}\n  - {collective: reduce, algorithm: 3}\n")
+    assert finding(sh.json("params lint h.yaml --target openmpi-5.0"), "rules.han")["line"] == 4
     sh.write("units", "1\n2\n1\n1\n2\n0 3 0 0\n64k 4 0 0\n")
     assert ids(sh.json("params lint units", 1)) == ["value.misread"]
     sh.write("rules", "1\n2\n1\n1\n2\n0 3 0 0\n")
@@ -170,6 +208,18 @@ def test_diff_compares_effective_values(sh):
     differences = sh.json("params diff a.conf b.yaml")["differences"]
     assert [(d["name"], d["a"], d["b"]) for d in differences] == [("btl_vader_eager_limit", "4096", "8192"), ("pml", "ob1", "")]
     assert "btl_tcp_links" in sh("ompitool params diff live a.conf", OMPI_MCA_btl_tcp_links="2").stdout
+
+
+def test_a_profile_does_not_differ_from_its_installed_export(sh, series):
+    profile = "schema: 1\nmca: {pml: ob1}\nenv: {FI_PROVIDER: tcp}\ncollectives:\n  - {collective: bcast, algorithm: 3, bypass_han: true}\n"
+    sh.write("p.yaml", profile)
+    sh(f"ompitool params export p.yaml -o {USER_FILE}")
+    for other in (USER_FILE, "live"):
+        assert sh.json(f"params diff p.yaml {other}", OPAL_SYSCONFDIR=str(sh.folder))["differences"] == []
+    sh.write("p.yaml", profile.replace("algorithm: 3", "algorithm: 4"))
+    assert "bcast on" in sh(f"ompitool params diff p.yaml {USER_FILE}").stdout
+    sh.write("a.conf", "pml ob1\n")
+    assert ids(sh.json("params diff a.conf defaults")) == ["syntax.error"]
 
 
 def test_csv_keeps_formulas_as_text(sh):

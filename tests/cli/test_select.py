@@ -1,7 +1,9 @@
+import socket
+
 import pytest
 
 from support import synthetic
-from support.harness import SOURCE
+from support.harness import SOURCE, finding, ids
 
 
 def chosen(sh, options="", status=0, **env):
@@ -43,7 +45,8 @@ def test_what_the_user_has_set_wins(sh):
     sh.write(".openmpi/mca-params.conf", "btl_vader_fbox_max = 4\n")
     env = {"OMPI_MCA_pml": "cm", "OMPI_MCA_btl_tcp_if_exclude": "x", "FI_PROVIDER": ""}
     assert sh("ompitool select --profiles a", **env).stdout == "export OMPI_MCA_btl_tcp_links=2\n"
-    assert len(sh("ompitool select --profiles a --force", **env).stdout.splitlines()) == 5
+    forced = sh.json("select --profiles a --force", **env)
+    assert len(forced["settings"]) == 4 and "btl_tcp_if_include" in finding(forced, "select.conflict")["message"]
     assert sh("tcsh -f -c 'eval `ompitool select --profiles a --as csh`; printenv OMPI_MCA_pml'").stdout == "ob1\n"
 
 
@@ -56,6 +59,36 @@ def test_a_damaged_or_unusable_profile_is_passed_over(sh, damage):
     is_damaged = "if_include" not in damage
     assert result.stdout == "export OMPI_MCA_pml=ob1\n" and ("bad.yaml" in result.stderr) == is_damaged
     sh("ompitool select --profiles a --strict", int(is_damaged))
+
+
+def test_a_host_list_is_no_glob(sh):
+    host = socket.gethostname().split(".")[0]
+    sh.write("a/class.yaml", f"schema: 1\nmatch: {{host: '{host[:-1]}[{host[-1]}0-{host[-1]}6]', cpu: '*'}}\n")
+    sh.write("a/glob.yaml", f"schema: 1\nmatch: {{host: '{host[:-1]}?'}}\n")
+    assert chosen(sh, "--profiles a") == "glob"
+
+
+def test_the_system_file_neither_beats_nor_breaks_the_selection(sh, series):
+    sh.write("etc/openmpi-mca-params.conf", "btl_vader_eager_limit = 8192\nbtl_tcp_if_exclude = docker0\n")
+    sh.write("a/p.yaml", "schema: 1\nmca: {pml: ob1, btl: 'self,tcp', btl_tcp_if_include: lo, btl_vader_eager_limit: 16384}\n")
+    sh.build_judge()
+    result = sh('eval "$(ompitool select --profiles a)"; mpirun -n 2 ./judge 8; OMPI_MCA_btl=vader ompi_info --all --parsable | grep -E "(vader|sm)_eager_limit:value"',
+                OPAL_SYSCONFDIR=f"{sh.folder}/etc")
+    assert "ranks 2" in result.stdout and result.stdout.endswith(":16384\n") and "select.conflict" in result.stderr
+
+
+def test_require_looks_at_the_node_and_a_misspelt_policy_is_named(sh):
+    sh.write("a/p.yaml", "schema: 1\nprovider: verbs\n")
+    synthetic.adapter(sh.folder / "down", "dev0", "mlx5_core", state="1: DOWN")
+    synthetic.adapter(sh.folder / "up", "dev0", "mlx5_core")
+    assert chosen(sh, "--profiles a --require rdma --sysroot down", 1) is None and chosen(sh, "--profiles a --require rdma --sysroot up") == "p"
+    assert "did you mean verbs?" in finding(sh.json("select --profiles a --prefer cxi,vebrs"), "select.unknown-word")["message"]
+
+
+def test_rules_that_cannot_be_written_cost_only_the_rules(sh):
+    sh.write("a/p.yaml", "schema: 1\nmca: {pml: ob1}\ncollectives: [{collective: bcast, algorithm: 3}]\n")
+    report = sh.json("select --profiles a", XDG_CACHE_HOME="/proc/none")
+    assert report["settings"] == {"OMPI_MCA_pml": "ob1"} and ids(report) == ["select.no-rules-file"]
 
 
 def test_no_match_is_no_failure_and_no_process_is_started(sh):

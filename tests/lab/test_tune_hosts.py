@@ -2,11 +2,48 @@
 
 import yaml
 
+from support.harness import OPEN_MPI_5, ids
+
 
 def test_the_transport_stage_leaves_the_management_network(sh):
     sh.lab("-n 2 -m 100mbit", "ompitool tune -o p.yaml --hosts n1,n2 --only transport --sizes 512k --budget 200s")
     profile = yaml.safe_load(sh.read("p.yaml"))
     assert profile["mca"].get("btl_tcp_if_include") == "198.18.0.0/24" or profile["env"] == {"UCX_NET_DEVICES": "eth0"}
+
+
+def test_the_transport_stage_extends_a_sites_exclude_list(sh):
+    sh.write(".openmpi/mca-params.conf", "pml = ob1\nbtl_tcp_if_exclude = lo\n")
+    sh.lab("-n 2 -m 100mbit", "UCX_TLS=self ompitool tune -o p.yaml --hosts n1,n2 --only transport --sizes 512k --budget 200s")
+    assert yaml.safe_load(sh.read("p.yaml"))["mca"] == {"btl_tcp_if_exclude": "lo,198.19.0.0/24"}
+
+
+def test_mpich_leaves_the_management_network(sh):
+    sh.lab("-n 2 -m 100mbit", "ompitool tune -o p.yaml --mpi /usr/bin/mpiexec.mpich --hosts n1,n2 --sizes 1m --budget 200s --format json >r.json")
+    assert sh.load("r.json")["settings"] == {"UCX_NET_DEVICES": "eth0"} and sh.load("r.json")["findings"] == []
+
+
+def test_a_rule_bypasses_han_at_its_sizes_and_ranks_alone(sh):
+    """An algorithm that does not exist aborts exactly the calls that reach the rule."""
+    sh.use(OPEN_MPI_5)
+    sh.build_judge()
+    rule = "schema: 1\ncollectives:\n  - {collective: bcast, ranks: 4, bytes: 1k-2k, algorithm: 99, bypass_han: %s}\n"
+    sh.write("bypass.yaml", rule % "true")
+    sh.write("plain.yaml", rule % "false")
+    sh.lab("-n 2", """
+        export OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_pml=ob1
+        with() (eval "$(ompitool params export $1.yaml --as sh)"; timeout -s KILL 30 mpirun -H $2 ./judge "${@:3}")
+        with plain n1:2,n2:2 1024; with bypass n1:2,n2:2 1020 2052; with bypass n1:2,n2:1 1024
+        if with bypass n1:2,n2:2 1024; then exit 9; fi""")
+
+
+def test_a_check_finds_a_harmful_rule(sh):
+    """A linear allreduce sends three messages each way down the root's one limited link."""
+    sh.write("p.yaml", "schema: 1\ncollectives:\n  - {collective: allreduce, ranks: 4, bytes: 256k, algorithm: basic_linear}\n")
+    sh.lab("-n 4 -r 200mbit", """
+        export OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_pml=ob1
+        ompitool params export p.yaml -o ~/.openmpi/mca-params.conf
+        ompitool tune --check p.yaml --hosts 'n[1-4]' --budget 200s --format json >r.json""", 1)
+    assert ids(sh.load("r.json")) == ["tune.profile-harms"]
 
 
 def test_the_btl_stages_build_on_earlier_settings(sh):
