@@ -78,7 +78,13 @@ Bench point_to_point_bench(Tuner& tuner, const std::string& name, const Strings&
   return bench;
 }
 
-Config pinned_choice(const MpiPath& path) { return path.pml == "ob1" ? Config{{"OMPI_MCA_pml", "ob1"}} : Config(); }
+Config pinned_choice(const MpiPath& path) {
+  if (path.pml != "ob1") return {};
+  Config pinned = {{"OMPI_MCA_pml", "ob1"}};
+  // With a fabric, other BTLs may help with large messages although the log names only one.
+  if (has(Strings{"tcp", "vader", "sm"}, path.btl)) pinned["OMPI_MCA_btl"] = "self," + path.btl;
+  return pinned;
+}
 
 Bench command_bench(Tuner& tuner, const std::string& name) {
   const TuneRequest& request = tuner.request;

@@ -72,10 +72,10 @@ void tune_btl(Tuner& tuner, const std::string& stage, const std::string& prefix,
   if (across ? !mentions(path->btl, "tcp") : !mentions(path->btl, "vader") && !mentions(path->btl, "sm"))
     return tuner.skip(stage, "messages take another path: " + path->summary(),
                       "nothing; or search that path's variables with --param");
-  Config pinned = pinned_choice(*path);
-  pinned["OMPI_MCA_btl"] = across ? "self,tcp" : "self,vader";
-  const Bench bench = tuner.request.command.empty() ? point_to_point_bench(tuner, stage, hosts, across, pinned)
-                                                    : command_bench(tuner, stage);
+
+  const Bench bench = tuner.request.command.empty()
+                          ? point_to_point_bench(tuner, stage, hosts, across, pinned_choice(*path))
+                          : command_bench(tuner, stage);
   tuner.run_stage(stage, bench, dimensions, until, [&](Search::Hooks& hooks) {
     hooks.thorough = true;
     hooks.complete = [&](Config config) { return satisfy_constraints(tuner, prefix, std::move(config)); };

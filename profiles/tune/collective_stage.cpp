@@ -19,6 +19,8 @@ class CollectiveStage {
     const auto path = tuner_.inspect(stage_, tuner_.shape(tuner_.hosts(), ranks_, tuner_.best, 60));
     if (!path) return;
     pinned_ = pinned_choice(*path);
+    // The path is that between two ranks, and such a job has others.
+    if (tuner_.hosts().size() > 1 && std::cmp_greater(ranks_, tuner_.hosts().size())) pinned_.erase("OMPI_MCA_btl");
     if (!find_way_to_fire())
       return tuner_.skip(
           stage_,

@@ -41,6 +41,17 @@ Dimension joint_changes(const std::vector<Dimension>& dimensions) {
   return joint;
 }
 
+/// Only a search of the chosen BTL's own parameters is sure to leave the choice of components alone.
+Config pinned_for(const MpiPath& path, const std::vector<Dimension>& dimensions) {
+  for (const auto& dimension : dimensions)
+    for (const auto& choice : dimension)
+      if (const std::string& name = choice.begin()->first;
+          path.btl == "tcp" ? !name.starts_with("OMPI_MCA_btl_tcp_")
+                            : !name.starts_with("OMPI_MCA_btl_vader_") && !name.starts_with("OMPI_MCA_btl_sm_"))
+        return {};
+  return pinned_choice(path);
+}
+
 }  // namespace
 
 std::vector<Dimension> user_dimensions(Tuner& tuner) {
@@ -68,11 +79,13 @@ void tune_user_parameters(Tuner& tuner, double until) {
   Strings hosts = tuner.hosts();
   hosts.resize(std::min<std::size_t>(hosts.size(), 2));
   const bool by_worker = tuner.request.command.empty();
-  if (by_worker && !tuner.inspect("param", tuner.shape(hosts, 2, tuner.best, 60))) return;
+  const auto path = by_worker ? tuner.inspect("param", tuner.shape(hosts, 2, tuner.best, 60)) : MpiPath();
+  if (!path) return;
   std::vector<Dimension> dimensions = user_dimensions(tuner);
   const Dimension joint = joint_changes(dimensions);
-  const Bench bench =
-      by_worker ? point_to_point_bench(tuner, "param", hosts, hosts.size() > 1) : command_bench(tuner, "param");
+  const Bench bench = by_worker
+                          ? point_to_point_bench(tuner, "param", hosts, hosts.size() > 1, pinned_for(*path, dimensions))
+                          : command_bench(tuner, "param");
   tuner.run_stage("param", bench, dimensions, until);
   if (joint.empty() || tuner.stages.back().outcome != "defaults") return;
   const StageReport singly = tuner.stages.back();

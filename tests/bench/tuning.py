@@ -5,7 +5,9 @@ import re
 import statistics
 import time
 
-from bench.pairing import netpipe, paired_ratios, parse_netpipe, report, seconds
+import yaml
+
+from bench.pairing import netpipe, paired_ratios, parse_netpipe, report
 from support.harness import OPEN_MPI_5
 
 
@@ -36,7 +38,7 @@ def bench_tune_shm(sh):
     report("MB", peak / 1000, high=100)
     settings = dict(line[7:].split("=", 1) for line in sh("ompitool params export p.yaml --as slurm").stdout.splitlines())
     print(settings)
-    launch, gains = "--mca pml ob1 " + netpipe_for_this_mpi(sh), {}
+    launch, gains = "--mca pml ob1 --mca btl self,vader " + netpipe_for_this_mpi(sh), {}
     for low, high, repeats in ((8, 2048, 2000), (4096, 65536, 500), (131072, 4 << 20, 15)):
         gains |= paired_ratios(lambda: netpipe(sh, low, high, repeats, launch), lambda: netpipe(sh, low, high, repeats, launch, **settings), 31)
     print(" ".join(f"{size}:{gain:.2f}" for size, gain in sorted(gains.items())))
@@ -58,7 +60,7 @@ def bench_tune_collectives(sh):
     sh.build_judge()
     sh.lab(options, "/usr/bin/time -o time -f %e ompitool tune -o p.yaml --hosts 'n[1-4]' --only coll --budget 300s")
     report("seconds", float(sh.read("time")), high=330)
-    print(sh("sed -n '/allreduce/,/bcast/p' p.rules").stdout)
+    print(*yaml.safe_load(sh.read("p.yaml"))["evidence"], sep="\n")
 
     def parse(text):
         return {(name, int(size)): float(spent) for name, size, spent in (line.split() for line in text.splitlines()[:-1])}
@@ -72,7 +74,7 @@ def bench_tune_collectives(sh):
 
 
 def bench_tune_idle(sh):
-    sh.env["OMPI_MCA_pml"] = "ob1"
+    sh.env.update(OMPI_MCA_pml="ob1", OMPI_MCA_btl="self,vader,tcp")
     runs = [sh.json("tune -o p.yaml --sizes 8,4k,64k --param btl_tcp_links=2,3,4") for _ in range(20)]
     report("runs of 20 that recommend a TCP parameter for shared memory", sum(bool(run["settings"]) for run in runs), high=1)
 
@@ -80,7 +82,7 @@ def bench_tune_idle(sh):
 def bench_tune_sweep(sh):
     """The sweep gives each combination three launches, then its ten best and the search's choice nine more."""
     grid = {"eager_limit": [4096, 8192, 16384, 32768], "max_send_size": [32768, 65536, 131072], "fbox_size": [4096, 8192, 16384], "fbox_threshold": [16, 4, 64]}
-    sh.env["OMPI_MCA_pml"] = "ob1"
+    sh.env.update(OMPI_MCA_pml="ob1", OMPI_MCA_btl="self,vader")
     launch = netpipe_for_this_mpi(sh)
     parameters = " ".join(f"--param btl_vader_{name}={','.join(map(str, values))}" for name, values in grid.items())
     run = sh.json(f"tune -o p.yaml --budget 300s --sizes 2k:16k {parameters}")
@@ -105,5 +107,7 @@ def bench_tune_sweep(sh):
 
 
 def bench_tune_budget(sh):
-    for budget in (10, 20):
-        report(f"seconds with a budget of {budget}", seconds(sh, f"ompitool tune -o p.yaml --budget {budget}s"), high=1.1 * budget)
+    sh.env["OMPI_MCA_mpi_yield_when_idle"] = "1"
+    for budget, options in ((10, ""), (20, ""), (6, "--only coll"), (20, "--only coll"), (40, "--hosts 'n[1-4]'")):
+        sh.lab("-n 4 -r 400mbit", f"/usr/bin/time -o time -f %e ompitool tune -o p.yaml --budget {budget}s {options}")
+        report(f"seconds with --budget {budget}s {options}", float(sh.read("time")), high=1.1 * budget)
