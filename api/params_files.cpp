@@ -22,7 +22,7 @@ FileReview review_any(Linter& linter, Registries& registries, const std::string&
 
 /// The launcher's files are prte-mca-params.conf and ~/.prte/mca-params.conf, and likewise for PMIx.
 std::string namespace_of_file(const fs::path& path) {
-  for (const std::string space : {"prte", "pmix"})
+  for (std::string space : {"prte", "pmix"})
     if (path.filename().string().starts_with(space + "-") || resolved(path).parent_path().filename() == "." + space)
       return space;
   return "ompi";

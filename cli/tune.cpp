@@ -65,6 +65,7 @@ std::string tune_text(const Json& report) {
   if (report.contains("checked")) return text + findings_tally(report.at("findings"));
   if (!text_of(report, "backup").empty())
     text += fmt::format("The earlier profile is kept as {}.\n", shown(report, "backup"));
+  if (report.at("resumable") == true) text += "The measurements are kept: go on with --resume and a larger --budget.\n";
   const std::string path = shell_quote(shown(report, "profile"));
   if (report.at("evidence").empty())
     return text + fmt::format("Nothing was shown to beat the defaults. Wrote {}.\n", path);

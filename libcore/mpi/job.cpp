@@ -118,7 +118,9 @@ Command launch_command(const MpiInstallation& mpi, const JobShape& shape, const 
 
 Job::Job(const Worker& worker, JobShape shape, bool trace)
     : kind_(worker.mpi.kind), timeout_(shape.timeout), child_(worker_command(worker, shape, trace)) {
+  const double start = now_seconds();
   const Json layout = ask("layout");
+  startup_seconds_ = now_seconds() - start;
   if (member(layout, "protocol") != 1)
     throw unavailable("{} is a worker of another version; build it again", worker.program.string());
   const Json& ranks = layout.at("ranks");
@@ -149,10 +151,10 @@ StringMap Job::variables(const Strings& names) {
   return ask("variables " + join(names, " ")).at("variables").get<StringMap>();
 }
 
-MpiPath Job::finish() {
+MpiPath Job::finish(bool forgives_hang) {
   child_.send_line("quit");
-  const Outcome outcome = child_.finish(Deadline(timeout_));
-  if (!outcome.ok()) throw failure_of(outcome);
+  const Outcome outcome = child_.finish(Deadline(std::min(timeout_, 5 + 4 * startup_seconds_)));
+  if (!outcome.ok() && !(forgives_hang && outcome.timed_out)) throw failure_of(outcome);
   const std::string log = outcome.output + outcome.errors;
   return kind_ == "openmpi" ? open_mpi_path(log) : mpich_path(log);
 }

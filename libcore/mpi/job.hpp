@@ -32,7 +32,7 @@ struct Worker {
 /// A running worker job. Every failure is an Error that quotes what the job printed.
 class Job {
  public:
-  /// With `trace`, MPI logs its choices, for finish_traced().
+  /// With `trace`, MPI logs its choices, for finish().
   Job(const Worker& worker, JobShape shape, bool trace = false);
 
   Json ask(const std::string& command, double extra_seconds = 0);
@@ -41,11 +41,14 @@ class Job {
   /// A host that has more ranks than CPUs, if any.
   [[nodiscard]] const std::string& crowded_host() const { return crowded_host_; }
   /// Ends the job, and returns the path that really carried its data.
-  MpiPath finish();
+  /// Some MPIs hang now and then as they end, which a caller that has its answers may forgive.
+  MpiPath finish(bool forgives_hang = false);
 
  private:
   std::string kind_;
   double timeout_;
+  /// Ending takes about as long, so a job that hangs then need not cost the whole timeout.
+  double startup_seconds_ = 0;
   Child child_;
   std::string crowded_host_;
 };

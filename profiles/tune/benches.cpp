@@ -22,9 +22,10 @@ double figure_in(const std::string& output, const regex_t& pattern) {
     std::array<regmatch_t, 2> groups{};
     if (regexec(&pattern, line.c_str(), groups.size(), groups.data(), 0) != 0) continue;
     const regmatch_t& group = groups[groups[1].rm_so >= 0 ? 1 : 0];
-    figure = std::strtod(
-        line.substr(static_cast<std::size_t>(group.rm_so), static_cast<std::size_t>(group.rm_eo - group.rm_so)).c_str(),
-        nullptr);
+    const auto start = static_cast<std::size_t>(group.rm_so), end = static_cast<std::size_t>(group.rm_eo);
+    // "[0-9.]+" stops before the exponent of 9.0e-01.
+    const bool has_exponent = glob_matches("[eE][-+0-9]*", line.substr(end));
+    figure = std::strtod(line.substr(start, has_exponent ? std::string::npos : end - start).c_str(), nullptr);
   }
   if (!figure || !(*figure > 0) || !std::isfinite(*figure))
     throw unavailable("--metric matches no number above 0 in the command's output: {}", excerpt(output));
@@ -33,8 +34,10 @@ double figure_in(const std::string& output, const regex_t& pattern) {
 
 }  // namespace
 
-Bench point_to_point_bench(Tuner& tuner, const std::string& name, const Strings& hosts, bool across_network,
+Bench point_to_point_bench(Tuner& tuner, const std::string& name, const Strings& hosts, Span span,
                            const Config& pinned) {
+  const bool across_network = span != Span::node;
+  const char* streaming = span == Span::unknown_network ? "bursts reuse" : "bandwidth reuse";
   std::vector<std::uint64_t> sizes = parse_sizes(across_network ? "8,2k,32k,128k,1m" : "8,128,1k:64k,256k,1m,4m");
   if (!tuner.request.sizes.empty()) sizes = tuner.request.sizes;
   Bench bench{name,
@@ -48,8 +51,8 @@ Bench point_to_point_bench(Tuner& tuner, const std::string& name, const Strings&
       if (!across_network || metric[0] == 'l' || bytes < MiB || sizes.size() == 1)
         bench.metrics.push_back({metric, bytes});
   const auto streamed = static_cast<long>(bench.metrics.size() - sizes.size());
-  bench.run = [&tuner, hosts, sizes, streamed, across_network, pinned](const Config& config, bool first,
-                                                                       double timeout) {
+  bench.run = [&tuner, hosts, sizes, streamed, across_network, streaming, pinned](const Config& config, bool first,
+                                                                                  double timeout) {
     Job job(tuner.worker(), tuner.shape(hosts, 2, merged(pinned, config), timeout));
     Trial trial;
     std::vector<double> readings;
@@ -60,8 +63,8 @@ Bench point_to_point_bench(Tuner& tuner, const std::string& name, const Strings&
     for (const bool streams : {false, true}) {
       // Echoing keeps the payload fresh, as an application's is; a reused buffer would flatter single copy.
       const Json reply =
-          job.ask(fmt::format("p2p send {} {} {} 0 {}", streams ? "bandwidth reuse" : "latency echo",
-                              first && !streams ? 1 : 0, across_network ? 8000 : 2500,
+          job.ask(fmt::format("p2p send {} {} {} 0 {}", streams ? streaming : "latency echo", first && !streams ? 1 : 0,
+                              across_network ? 8000 : 2500,
                               fmt::join(sizes.begin(), streams ? sizes.begin() + streamed : sizes.end(), " ")));
       for (const auto& size : reply.at("sizes")) {
         if (size.at("wrong_byte") >= 0)
@@ -72,7 +75,7 @@ Bench point_to_point_bench(Tuner& tuner, const std::string& name, const Strings&
     }
     if (!readings.empty()) trial.condition = condition_of(readings);
     if (first) tuner.require_in_effect(job, config);
-    job.finish();
+    job.finish(config == tuner.best);
     return trial;
   };
   return bench;
@@ -104,10 +107,10 @@ Bench command_bench(Tuner& tuner, const std::string& name) {
           {{figure}},
           [&tuner, &request, pattern](const Config& config, bool first, double timeout) {
             // The user's job cannot tell us what is in effect, so the worker does.
-            if (first && !config.empty() && tuner.mpi.is_open_mpi() &&
+            if (first && config != tuner.best && tuner.mpi.is_open_mpi() &&
                 !(request.worker.empty() && tuner.mpi.program("mpicc").empty())) {
-              Job job(tuner.worker(), tuner.shape({}, 1, config, 60));
-              tuner.require_in_effect(job, config);
+              Job job(tuner.worker(), tuner.shape({}, 2, config, 60));
+              tuner.require_in_effect(job, config, true);
               job.finish();
             }
             const Command command{request.command, merged(merged(current_environment(), tuner.resets), config)};

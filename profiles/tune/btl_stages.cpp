@@ -73,9 +73,10 @@ void tune_btl(Tuner& tuner, const std::string& stage, const std::string& prefix,
     return tuner.skip(stage, "messages take another path: " + path->summary(),
                       "nothing; or search that path's variables with --param");
 
-  const Bench bench = tuner.request.command.empty()
-                          ? point_to_point_bench(tuner, stage, hosts, across, pinned_choice(*path))
-                          : command_bench(tuner, stage);
+  const Bench bench =
+      tuner.request.command.empty()
+          ? point_to_point_bench(tuner, stage, hosts, across ? Span::network : Span::node, pinned_choice(*path))
+          : command_bench(tuner, stage);
   tuner.run_stage(stage, bench, dimensions, until, [&](Search::Hooks& hooks) {
     hooks.thorough = true;
     hooks.complete = [&](Config config) { return satisfy_constraints(tuner, prefix, std::move(config)); };

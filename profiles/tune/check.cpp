@@ -67,6 +67,16 @@ Config settings_to_check(Tuner& tuner, Profile profile) {
   return config;
 }
 
+/// A job is judged as it was when the profile was made; a rate taken for a time would turn the verdict round.
+void adopt_metric(TuneRequest& request, const Profile& profile) {
+  for (const auto& evidence : request.command.empty() ? Json() : profile.evidence) {
+    const std::string metric = text_of(evidence, "metric");
+    if (metric.empty() || (!request.metric.empty() && request.metric != metric)) continue;
+    request.metric = metric;
+    request.higher_is_better = request.higher_is_better || text_of(evidence, "higher_is_better") == "true";
+  }
+}
+
 /// The rank counts of --np, or else the smallest of each rule.
 std::map<int, CollectiveRules> rules_by_ranks(const Tuner& tuner, const CollectiveRules& rules) {
   std::map<int, CollectiveRules> by_ranks;
@@ -107,7 +117,8 @@ std::optional<Bench> bench_for_rules(Tuner& tuner, int ranks, const CollectiveRu
 
 }  // namespace
 
-Json check_profile(const Profile& written, const TuneRequest& request, const Progress& progress) {
+Json check_profile(const Profile& written, TuneRequest request, const Progress& progress) {
+  adopt_metric(request, written);
   Tuner tuner(request, progress);
   tuner.start();
   const Config config = settings_to_check(tuner, written);
@@ -115,13 +126,16 @@ Json check_profile(const Profile& written, const TuneRequest& request, const Pro
   tuner.profile.collectives = written.collectives;
   const Strings& hosts = tuner.hosts();
   std::vector<Bench> benches;
-  if (!request.command.empty()) {
+  if (config == request.fixed && written.collectives.empty()) {
+    tuner.skip("check", "the profile has no settings and no rules, so there is nothing to measure", "nothing");
+  } else if (!request.command.empty()) {
     benches.push_back(command_bench(tuner, "command"));
   } else {
     if (config != request.fixed)
-      benches.push_back(point_to_point_bench(tuner, "one node", hosts.empty() ? Strings() : Strings{hosts[0]}, false));
+      benches.push_back(
+          point_to_point_bench(tuner, "one node", hosts.empty() ? Strings() : Strings{hosts[0]}, Span::node));
     if (config != request.fixed && hosts.size() > 1)
-      benches.push_back(point_to_point_bench(tuner, "two hosts", {hosts[0], hosts[1]}, true));
+      benches.push_back(point_to_point_bench(tuner, "two hosts", {hosts[0], hosts[1]}, Span::unknown_network));
     for (const auto& [ranks, rules] : rules_by_ranks(tuner, written.collectives))
       if (auto bench = bench_for_rules(tuner, ranks, rules, config)) benches.push_back(std::move(*bench));
   }

@@ -34,7 +34,8 @@ class AlgorithmRace {
   RaceResult run() {
     // Started beforehand, or the first trial would seem to cost a whole launch.
     tuner_.journal->remember(stage_ + ": start", [&] { return session().ask("layout").contains("ranks"); });
-    for (std::size_t index = 0; index < tuned_collectives.size() && has_time(end_); ++index) {
+    for (std::size_t index = 0; index < tuned_collectives.size(); ++index) {
+      if (!has_time(tuned_collectives[index], end_)) continue;
       const double now = tuner_.journal->clock();
       screen(tuned_collectives[index],
              now + (end_ - now) * std::min(1.0, 2.0 / static_cast<double>(tuned_collectives.size() - index)));
@@ -49,9 +50,9 @@ class AlgorithmRace {
     double before = 1, after = 1;
   };
 
-  bool has_time(double until) {
+  bool has_time(const std::string& collective, double until) {
     if (tuner_.journal->clock() < until) return true;
-    result_.out_of_time = true;
+    add_unique(result_.unfinished, collective);
     return false;
   }
 
@@ -164,7 +165,8 @@ class AlgorithmRace {
         tuner_.request.sizes.empty() ? parse_sizes("128,8k,256k,2m") : tuner_.request.sizes;
     if (collective == "barrier") anchors = {0};
     std::vector<Winner> winners(anchors.size(), {built_in_});
-    for (std::size_t index = anchors.size(); index-- > 0 && has_time(until);)  // large messages have the most to gain
+    for (std::size_t index = anchors.size();
+         index-- > 0 && has_time(collective, until);)  // large messages have the most to gain
       winners[index] = best_at(collective, anchors[index], until);
     std::uint64_t low = anchors[0] > KiB ? anchors[0] / 2 : 0;
     for (std::size_t index = 0; index < anchors.size(); ++index) {

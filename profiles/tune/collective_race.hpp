@@ -19,7 +19,8 @@ struct RaceResult {
   std::vector<Proposal> proposals{};
   Json rejected = Json::array();
   std::size_t launches = 0;
-  bool out_of_time = false;
+  /// The collectives that the time did not cover.
+  Strings unfinished{};
 };
 
 /// Races the algorithms of every collective inside one running job, and ends by `until`.

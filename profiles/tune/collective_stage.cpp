@@ -30,13 +30,15 @@ class CollectiveStage {
           "set XDG_CACHE_HOME to a shared folder; to give a component up for every job, add: --mca coll ^hcoll,ucc");
     // Racing is of no use without the time to confirm a few rules afterwards.
     const double start = tuner_.journal->clock(), least = 1.5 * confirmation_launches * launch_seconds_;
-    if (start + 1.25 * least > tuner_.deadline())
+    const bool lacks_time = start + 1.25 * least > tuner_.deadline();
+    tuner_.is_cut_short = tuner_.is_cut_short || lacks_time;
+    if (lacks_time)
       return tuner_.skip(
           stage_, fmt::format("a launch takes {:.1f} s, and confirming a rule takes at least 16", launch_seconds_),
           fmt::format("raise --budget by {:.0f} s or more", std::ceil(start + 3 * least - tuner_.deadline())));
     until = std::max(until, start + 1.25 * least);
     race_ = race_algorithms(tuner_, stage_, job_with(tuner_.best), until - std::max(least, 0.45 * (until - start)));
-    confirm(most_promising(until));
+    confirm(most_promising(until), until);
   }
 
  private:
@@ -55,25 +57,30 @@ class CollectiveStage {
     return bypasses_han_ && try_firing(tuner_, job_with(tuner_.best), {trial}).fired.at(0);
   }
 
+  /// For one launch that times them all.
+  [[nodiscard]] double seconds_for(const std::vector<Proposal>& proposals) const {
+    double seconds = launch_seconds_;
+    for (const auto& proposal : proposals) seconds += proposal.seconds;
+    return seconds;
+  }
+
   /// As many as the time left can confirm, in their own order.
   std::vector<Proposal> most_promising(double until) {
     std::vector<Proposal> chosen = race_.proposals;
     std::erase_if(chosen, [](const Proposal& proposal) { return proposal.promise < std::log(1 + least_rule_gain); });
-    double seconds = launch_seconds_;
-    for (const auto& proposal : chosen) seconds += proposal.seconds;
+
     // A rule's cost in time is about the time that it can save, so only the gain ranks them.
-    while (chosen.size() > 1 && tuner_.journal->clock() + (confirmation_launches + 2) * seconds > until) {
+    while (chosen.size() > 1 && tuner_.journal->clock() + (confirmation_launches + 2) * seconds_for(chosen) > until) {
       const auto least = std::min_element(chosen.begin(), chosen.end(),
                                           [](const Proposal& a, const Proposal& b) { return a.promise < b.promise; });
-      seconds -= least->seconds;
+      add_unique(race_.unfinished, least->rule.collective);
       chosen.erase(least);
-      race_.out_of_time = true;
     }
     for (auto& proposal : chosen) proposal.rule.bypass_han = bypasses_han_ && han_takes(proposal.rule.collective);
     return chosen;
   }
 
-  void confirm(const std::vector<Proposal>& proposals) {
+  void confirm(const std::vector<Proposal>& proposals, double until) {
     CollectiveRules rules;
     std::vector<Metric> metrics;
     std::vector<std::size_t> groups;
@@ -83,17 +90,20 @@ class CollectiveStage {
       groups.push_back(proposal.metrics.size());
     }
     StageReport report{.name = stage_, .launches = race_.launches, .rejected = race_.rejected};
-    bool out_of_time = race_.out_of_time;
+    Strings& unfinished = race_.unfinished;
     if (!rules.empty()) {
       const std::vector<bool> fired = try_firing(tuner_, job_with(tuner_.best), rules).fired;
       tuner_.progress(
           fmt::format("[{:3.0f} s] {}: confirming {} rule(s)", tuner_.journal->clock(), stage_, rules.size()));
       const TrialRules trial(rules);
       const Bench bench = collective_bench(tuner_, ranks_, metrics, pinned_);
-      Search search(tuner_.hooks_for(bench, tuner_.best), tuner_.deadline(), tuner_.journal->seed());
+      // Past its share only for the fewest pairs that can decide, since other rank counts may follow.
+      const double end =
+          std::max(until, tuner_.journal->clock() + (confirmation_launches + 2) * seconds_for(proposals));
+      Search search(tuner_.hooks_for(bench, tuner_.best), std::min(end, tuner_.deadline()), tuner_.journal->seed());
       const auto verdicts = search.confirm(tuner_.best, merged(tuner_.best, trial.settings()), groups, least_rule_gain);
       for (std::size_t index = 0; index < rules.size(); ++index) {
-        out_of_time = out_of_time || verdicts[index].outcome == Ruling::undecided;
+        if (verdicts[index].outcome == Ruling::undecided) add_unique(unfinished, rules[index].collective);
         if (!fired[index])
           report.rejected.push_back({{"settings", title_of(rules[index])}, {"reason", "the rule does not fire"}});
         if (!fired[index] || verdicts[index].outcome != Ruling::better) continue;
@@ -105,12 +115,12 @@ class CollectiveStage {
       for (const auto& rejection : rejections_of(search, tuner_.best)) report.rejected.push_back(rejection);
       report.launches += search.launches();
     }
-    report.outcome = !report.results.empty() ? "improved" : out_of_time ? "out of time" : "defaults";
+    report.outcome = !report.results.empty() ? "improved" : !unfinished.empty() ? "out of time" : "defaults";
     tuner_.stages.push_back(report);
-    if (out_of_time)
-      tuner_.findings.push_back({"tune.out-of-time", Severity::info,
-                                 "some collectives could not be tried or confirmed within the budget", stage_,
-                                 "raise --budget"});
+    if (!unfinished.empty())
+      tuner_.note_out_of_time(fmt::format("the {} stage could not try or confirm everything within the budget", stage_),
+                              "unfinished: " + join(unfinished),
+                              2 * confirmation_launches * seconds_for(race_.proposals));
   }
 
   void keep(const Proposal& proposal, const Bench& bench, const Comparison& verdict) {
@@ -137,7 +147,8 @@ void tune_collectives(Tuner& tuner, double until) {
   if (!tuner.nodes[0].built("coll", "tuned"))
     return tuner.skip("coll", "this MPI does not have Open MPI's tuned collectives",
                       "search its own variables with --param");
-  const std::vector<int> counts = tuner.rank_counts();
+  std::vector<int> counts = tuner.rank_counts();
+  std::reverse(counts.begin(), counts.end());  // the most ranks have the most to gain
   for (std::size_t index = 0; index < counts.size(); ++index) {
     const double now = tuner.journal->clock();
     CollectiveStage(tuner, counts[index]).run(now + (until - now) / static_cast<double>(counts.size() - index));

@@ -16,7 +16,7 @@ Journal::Journal(fs::path path, const std::string& signature, bool resume, const
     if (path_exists(path_)) {
       fs::rename(path_, path_.string() + ".old");
       progress(
-          fmt::format("starting afresh; an interrupted run's state is now in {}.old (--resume would have continued it)",
+          fmt::format("starting afresh; an unfinished run's state is now in {}.old (--resume would have continued it)",
                       path_.string()));
     }
     write_atomically(path_, to_text({{"schema", 1}, {"signature", signature}, {"seed", seed_}}));

@@ -1,5 +1,6 @@
 // A whole run: the stages in turn under one budget.
 #include "libcore/base/error.hpp"
+#include "libcore/launch/host_list.hpp"
 #include "profiles/tune/tuner.hpp"
 
 namespace ompitool {
@@ -59,19 +60,25 @@ Json run_tune(const TuneRequest& request, const Progress& progress) {
     }
   } catch (const Error& error) {
     if (error.status() == Status::bad_input) throw;
+    const bool may_have_lost_node = error.status() == Status::unavailable && tuner.hosts().size() > 1;
     throw Error(error.status(),
-                fmt::format("{}\nthe measurements so far are kept; continue with --resume", error.what()));
+                fmt::format("{}\n{}the measurements so far are kept; continue with --resume", error.what(),
+                            may_have_lost_node ? fmt::format("to find a lost node: ompitool probe --hosts {}\n",
+                                                             shell_quote(compress_hosts(tuner.hosts())))
+                                               : ""));
   }
   tuner.profile.add(tuner.best);
   tuner.profile.description =
       tuner.profile.evidence.empty() ? "No setting was found to beat the defaults." : "Made by ompitool tune.";
+  if (tuner.is_cut_short) tuner.profile.description += " The budget ended the search early.";
   if (!tuner.profile.collectives.empty())
     write_rules_files(fs::path(request.output).replace_extension(".rules"), tuner.profile.collectives);
   const std::string backup = replace_keeping_backup(request.output, format_profile(tuner.profile));
-  tuner.journal->discard();
+  if (!tuner.is_cut_short) tuner.journal->discard();
   Json report = tuner.report();
   report["profile"] = request.output;
   report["backup"] = backup;
+  report["resumable"] = tuner.is_cut_short;
   return report;
 }
 

@@ -258,6 +258,8 @@ Climb Search::climb(const Config& base, const std::vector<Dimension>& dimensions
   }
   deadline_ = deadline;
   confirm_whole(climb, base, until);
+  climb.measured_any = std::any_of(trials_.begin(), trials_.end(),
+                                   [&](const auto& entry) { return entry.first != base && !entry.second.empty(); });
   // With nothing to show, the table still gives the defaults' own figures.
   if (climb.steps.empty())
     for (const double cost : typical_costs(base)) climb.overall.metrics.push_back({cost, cost, {0, 0, 0}});

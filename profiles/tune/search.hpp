@@ -60,6 +60,8 @@ struct Climb {
   /// The start against the best.
   Comparison overall{};
   bool out_of_time = false;
+  /// Whether any candidate ran to its end.
+  bool measured_any = false;
 };
 
 class Search {
@@ -99,6 +101,8 @@ class Search {
   /// Improves one dimension at a time. Each change is confirmed on its own, so none rides on another's gain.
   Climb climb(const Config& base, const std::vector<Dimension>& dimensions, double until);
 
+  /// The seconds of its latest launch, or of any if it has had none.
+  [[nodiscard]] double cost_of(const Config& config) const;
   /// The median of each metric in the races so far.
   std::vector<double> typical_costs(const Config& config);
   [[nodiscard]] std::size_t launches() const { return launches_; }
@@ -107,7 +111,7 @@ class Search {
 
  private:
   Trial measure(const Config& config);
-  [[nodiscard]] double cost_of(const Config& config) const;
+
   [[nodiscard]] bool affords(double seconds, double until) const {
     return hooks_.clock() + seconds <= std::min(until, deadline_);
   }

@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "libcore/params/configuration.hpp"
 #include "profiles/tune/tuner.hpp"
 
 namespace ompitool {
@@ -59,7 +60,7 @@ void add_providers(Dimension& paths, const Config& choice, const std::string& se
 }
 
 Dimension open_mpi_paths(const Snapshot& node, const std::vector<Interface>& networks,
-                         const std::vector<Interface>& named) {
+                         const std::vector<Interface>& named, const std::optional<Setting>& exclude) {
   const auto verdict = predict(node);
   Config tcp;
   if (!verdict || verdict->between_nodes.btl != "tcp")
@@ -67,9 +68,7 @@ Dimension open_mpi_paths(const Snapshot& node, const std::vector<Interface>& net
            {"OMPI_MCA_btl", node.shm_prefix() == "btl_sm_" ? "self,sm,tcp" : "self,vader,tcp"}};
   // Open MPI refuses an include list beside a site's exclude list, so that one grows instead.
   const auto only = [&](const Strings& subnets) {
-    const Setting* exclude = node.setting("btl_tcp_if_exclude");
-    if (exclude == nullptr || exclude->origin == "default")
-      return merged(tcp, {{"OMPI_MCA_btl_tcp_if_include", join(subnets, ",")}});
+    if (!exclude) return merged(tcp, {{"OMPI_MCA_btl_tcp_if_include", join(subnets, ",")}});
     Strings others = split(exclude->value);
     for (const Interface* interface : tcp_interfaces(node))
       if (!has(subnets, subnet_of(*interface)))
@@ -108,6 +107,14 @@ Dimension mpich_paths(const Snapshot& node, const MpiPath& usual, const std::vec
   return paths;
 }
 
+/// As a job from this shell gets it; the snapshots are from shells of the launcher's.
+std::optional<Setting> exclude_list(Tuner& tuner) {
+  const Parameter* parameter = tuner.parameter_of("OMPI_MCA_btl_tcp_if_exclude");
+  if (parameter == nullptr) return std::nullopt;
+  const StringMap environment = merged(merged(current_environment(), tuner.resets), tuner.best);
+  return Configuration::live(tuner.registries.get("ompi"), environment).resolve(*parameter).source;
+}
+
 void record_reliance(Tuner& tuner, const MpiPath& path) {
   Profile& profile = tuner.profile;
   if (const std::string subnets = value_or(tuner.best, "OMPI_MCA_btl_tcp_if_include"); !subnets.empty())
@@ -127,14 +134,16 @@ void tune_transport(Tuner& tuner, double until) {
   const auto named = named_alike(networks, tuner.nodes);
   const auto usual = tuner.inspect("transport", tuner.shape(hosts, 2, tuner.best, 60));
   if (!usual) return;
-  const Dimension paths =
-      node.has_open_mpi() ? open_mpi_paths(node, networks, named) : mpich_paths(node, *usual, named);
-  const Bench bench = tuner.request.command.empty() ? point_to_point_bench(tuner, "transport", hosts, true)
-                                                    : command_bench(tuner, "transport");
+  const Dimension paths = node.has_open_mpi() ? open_mpi_paths(node, networks, named, exclude_list(tuner))
+                                              : mpich_paths(node, *usual, named);
+  const Bench bench = tuner.request.command.empty()
+                          ? point_to_point_bench(tuner, "transport", hosts, Span::unknown_network)
+                          : command_bench(tuner, "transport");
   const Config base = tuner.best;
   // Another PML also carries the traffic inside a node, which this bench does not see.
   const auto within_node =
-      tuner.hooks_for(point_to_point_bench(tuner, "transport, one node", {hosts[0]}, true), base).measure;
+      tuner.hooks_for(point_to_point_bench(tuner, "transport, one node", {hosts[0]}, Span::unknown_network), base)
+          .measure;
   const auto veto = [&](const Config& config) -> std::string {
     if (!config.contains("OMPI_MCA_pml") || !tuner.request.command.empty()) return "";
     if (is_software_provider(value_or(config, "OMPI_MCA_mtl_ofi_provider_include")))

@@ -42,7 +42,7 @@ Firing try_firing(Tuner& tuner, JobShape job_shape, CollectiveRules rules) {
       const std::uint64_t inside = std::min(rule.max_bytes, std::max<std::uint64_t>(rule.min_bytes, 4));
       fired.push_back(time_as_configured(job, rule.collective, inside, 0) == "refused");
     }
-    job.finish();
+    job.finish(true);
     return Json{{"fired", fired}, {"seconds", now_seconds() - start}};
   });
   return {seen.at("fired"), seen.at("seconds")};
@@ -61,7 +61,7 @@ Bench collective_bench(Tuner& tuner, int ranks, const std::vector<Metric>& metri
             throw unavailable("{} of {}: {}", metric.name, format_size(metric.bytes), scalar_text(time));
           trial.costs.push_back(time);
         }
-        job.finish();
+        job.finish(config == tuner.best);
         return trial;
       }};
 }

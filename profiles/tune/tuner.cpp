@@ -1,5 +1,8 @@
 #include "profiles/tune/tuner.hpp"
 
+#include <fmt/ranges.h>
+
+#include <cmath>
 #include <set>
 
 #include "libcore/base/error.hpp"
@@ -26,6 +29,26 @@ Config undo_exports(const Registry& registry) {
         resolution.shadows.empty() ? registry.find(name)->default_value : resolution.shadows.back().value;
   }
   return resets;
+}
+
+/// The options that decide what a measurement means, as the user can type them again.
+std::string signature_of(const TuneRequest& request, const MpiInstallation& mpi) {
+  Strings words = {"--mpi", mpi.mpirun};
+  const auto add = [&](const char* option, const std::string& value) {
+    if (!value.empty()) append(words, {option, shell_quote(value)});
+  };
+  add("--hosts", compress_hosts(request.fleet.hosts));
+  add("--only", join(request.stages, ","));
+  add("--np", fmt::format("{}", fmt::join(request.ranks, ",")));
+  add("--sizes", fmt::format("{}", fmt::join(request.sizes, ",")));
+  for (const auto& parameter : request.parameters) add("--param", parameter);
+  for (const auto& [variable, value] : request.fixed)
+    append(words, {"--mca", std::string(without_prefix(variable, "OMPI_MCA_")), shell_quote(value)});
+  add("--metric", request.metric);
+  if (request.higher_is_better) words.emplace_back("--higher-is-better");
+  if (!request.command.empty()) words.emplace_back("--");
+  for (const auto& word : request.command) words.push_back(shell_quote(word));
+  return fmt::format("{}{}", request.fleet.hosts.empty() ? "on " + host_name() + ": " : "", join(words, " "));
 }
 
 Json look_at_nodes(const TuneRequest& request) {
@@ -58,13 +81,8 @@ void Tuner::start() {
   if (request.command.empty()) worker();
   if (mpi.is_open_mpi()) resets = undo_exports(registries.get("ompi"));
   request.budget -= now_seconds() - started;
-  const std::string signature = fmt::format(
-      "{} on {}, only {}, {}", mpi.mpirun.string(), hosts().empty() ? host_name() : compress_hosts(hosts()),
-      join(request.stages, ","),
-      join({join(request.parameters, " "), describe(request.fixed), join(request.command, " "), request.metric},
-           " | "));
-  journal.emplace(request.output.empty() ? "" : request.output.string() + ".state", signature, request.resume,
-                  progress);
+  journal.emplace(request.output.empty() ? "" : request.output.string() + ".state", signature_of(request, mpi),
+                  request.resume, progress);
   nodes = journal->remember("nodes", [&] { return look_at_nodes(request); }).get<std::vector<Snapshot>>();
   profile.name = request.output.stem();
   profile.match = match_of(nodes[0]);
@@ -98,7 +116,7 @@ std::string Tuner::starting_value(const std::string& variable) {
   return Configuration::live(registries.get("ompi"), merged(current_environment(), resets)).resolve(*parameter).value;
 }
 
-void Tuner::require_in_effect(Job& job, const Config& config) {
+void Tuner::require_in_effect(Job& job, const Config& config, bool stands_in) {
   std::map<std::string, std::pair<const Parameter*, std::string>> wanted;
   for (const auto& [variable, value] : difference(config, best))
     if (const Parameter* parameter =
@@ -113,7 +131,7 @@ void Tuner::require_in_effect(Job& job, const Config& config) {
     const bool is_visible = mpi.is_open_mpi()
                                 ? value_or(registries.get("ompi").projects, parameter->framework) != "orte"
                                 : to_integer(value).has_value();
-    if (!is_visible) continue;
+    if (!is_visible || (stands_in && !actual.contains(name))) continue;
     if (!actual.contains(name)) throw unavailable("{} does not exist in the running job", name);
     // The TCP BTL replaces subnets by the names of the interfaces on them, so only the files can tell.
     if (glob_matches("*_if_??clude", name) && has(value, '/'))
@@ -143,7 +161,7 @@ Search::Hooks Tuner::hooks_for(const Bench& bench, const Config& base) {
       if (config == base) throw unavailable("the run fails with {}: {}", describe(base), error.what());
       // A lost node is not the candidate's fault. This throws if the base fails too, and nothing is recorded.
       bench.run(base, false, request.timeout > 0 ? request.timeout : patience);
-      return {.failure = error.what()};
+      return {.failure = std::string(trim(error.what()))};
     }
   };
   return {
@@ -164,9 +182,16 @@ void Tuner::skip(const std::string& stage, const std::string& reason, const std:
       {"tune.skipped", Severity::warning, fmt::format("the {} stage recommends nothing", stage), reason, fix});
 }
 
+void Tuner::note_out_of_time(const std::string& message, const std::string& evidence, double seconds_needed) {
+  is_cut_short = is_cut_short || stages.back().outcome != "improved";
+  findings.push_back({"tune.out-of-time", Severity::info, message, evidence,
+                      fmt::format("raise --budget by about {:.0f}s", 10 * std::ceil(seconds_needed / 10))});
+}
+
 bool Tuner::has_time_for(const std::string& stage) {
   if (stages.empty() || deadline() - journal->clock() >= std::min(8.0, 0.2 * request.budget)) return true;
   skip(stage, "the budget was spent on the stages before it", "raise --budget, or run it with --only");
+  is_cut_short = true;
   return false;
 }
 
@@ -181,7 +206,7 @@ std::optional<MpiPath> Tuner::inspect(const std::string& stage, const JobShape& 
     Job job(worker(), job_shape, true);
     job.ask("p2p send latency reuse 0 1 1 8");
     const std::string crowded = job.crowded_host();
-    return Json{{"crowded", crowded}, {"path", job.finish()}};
+    return Json{{"crowded", crowded}, {"path", job.finish(true)}};
   });
   if (text_of(seen, "crowded").empty()) return seen.at("path").get<MpiPath>();
   skip(stage, fmt::format("{} has more ranks than cores, so its timings mean nothing", text_of(seen, "crowded")),
@@ -202,26 +227,36 @@ void Tuner::run_stage(const std::string& stage, const Bench& bench, const std::v
       // A second step on one parameter was measured against the first, not against the default.
       if (profile.evidence.contains(name)) evidence["earlier_step"] = profile.evidence[name];
       evidence.update(evidence_of(bench, bench.metrics, step.comparison));
+      if (!request.metric.empty())
+        evidence.update({{"metric", request.metric}, {"higher_is_better", request.higher_is_better}});
       if (step.change.size() > 1) evidence["measured_together"] = describe(step.change);
       evidence["memory_cost"] = memory_cost(*this, variable, value);
       profile.evidence[name] = evidence;
     }
   }
+  const bool none_ran = climb.steps.empty() && !climb.out_of_time && !climb.measured_any && !search.rejected().empty();
   stages.push_back({.name = stage,
                     .outcome = !climb.steps.empty() ? "improved"
                                : climb.out_of_time  ? "out of time"
+                               : none_ran           ? "no candidate ran"
                                                     : "defaults",
                     .settings = difference(climb.best, best),
                     .launches = search.launches(),
                     .pairs = climb.overall.pairs,
                     .results = comparison_rows(bench.metrics, climb.overall, request.higher_is_better),
                     .rejected = rejections_of(search, best)});
-  if (climb.out_of_time)
-    findings.push_back({"tune.out-of-time", Severity::info,
-                        fmt::format("the {} stage could not try or confirm everything within the budget", stage),
-                        fmt::format("{} launches; confirming one change takes at least 16", search.launches()),
-                        "raise --budget"});
-  best = climb.best;
+  // A node may well have only one path that works.
+  if (none_ran && stage != "transport")
+    findings.push_back({"tune.skipped", Severity::warning,
+                        fmt::format("the {} stage could measure no candidate", stage),
+                        search.rejected().begin()->second, "see why each was skipped, above"});
+  const double launch = search.cost_of(std::exchange(best, climb.best));
+  if (!climb.out_of_time) return;
+  std::size_t candidates = 0;
+  for (const auto& dimension : dimensions) candidates += dimension.size();
+  note_out_of_time(fmt::format("the {} stage could not try or confirm everything within the budget", stage),
+                   fmt::format("a launch takes {:.1f} s, and confirming one change takes at least 16", launch),
+                   launch * (2 * static_cast<double>(candidates) + confirmation_launches));
 }
 
 }  // namespace ompitool

@@ -36,7 +36,7 @@ struct TuneRequest {
 /// Writes the profile, and returns the report's keys.
 Json run_tune(const TuneRequest& request, const Progress& progress);
 /// Measures a profile against the defaults again.
-Json check_profile(const Profile& profile, const TuneRequest& request, const Progress& progress);
+Json check_profile(const Profile& profile, TuneRequest request, const Progress& progress);
 
 struct Metric {
   /// latency, bandwidth, a collective, "wall time" or "figure".
@@ -56,7 +56,7 @@ struct Bench {
 
 struct StageReport {
   std::string name;
-  /// improved, defaults, out of time or skipped; for a check also no gain, harmful or failed.
+  /// improved, defaults, out of time, no candidate ran or skipped; for a check also no gain, harmful or failed.
   std::string outcome{};
   /// Why it was skipped.
   std::string reason{};
@@ -80,6 +80,8 @@ class Tuner {
                  const std::function<void(Search::Hooks&)>& adjust = {});
   /// Notes a stage that cannot run, and why.
   void skip(const std::string& stage, const std::string& reason, const std::string& fix);
+  /// Of the latest stage.
+  void note_out_of_time(const std::string& message, const std::string& evidence, double seconds_needed);
   /// False, after skipping the stage, if those before it have spent the budget.
   bool has_time_for(const std::string& stage);
   /// Nothing, after skipping the stage, if a host has more ranks than cores. Otherwise gives the path that the job
@@ -88,8 +90,9 @@ class Tuner {
 
   [[nodiscard]] JobShape shape(const Strings& hosts, int ranks, const Config& config, double timeout) const;
   const Worker& worker();
-  /// Throws unless MPI_T shows each setting on trial in effect.
-  void require_in_effect(Job& job, const Config& config);
+  /// Throws unless MPI_T shows each setting on trial in effect. A job that stands in for the user's may lack a
+  /// component.
+  void require_in_effect(Job& job, const Config& config, bool stands_in = false);
   /// The parameter behind an environment name, if known.
   const Parameter* parameter_of(const std::string& variable);
   /// The value that applies when the config does not set it.
@@ -113,13 +116,17 @@ class Tuner {
   Profile profile;
   std::vector<StageReport> stages;
   Findings findings;
+  /// A stage has no result for want of time.
+  bool is_cut_short = false;
 
  private:
   std::optional<Worker> worker_;
 };
 
+/// An unknown network may be a thousand times slower than the right one, so it gets less to carry.
+enum class Span { node, network, unknown_network };
 /// `pinned` goes into every launch that does not set it otherwise, and never into the profile.
-Bench point_to_point_bench(Tuner& tuner, const std::string& name, const Strings& hosts, bool across_network,
+Bench point_to_point_bench(Tuner& tuner, const std::string& name, const Strings& hosts, Span span,
                            const Config& pinned = {});
 Bench command_bench(Tuner& tuner, const std::string& name);
 /// Names the components that were chosen anyway, which spares each launch the loading of the others' libraries.

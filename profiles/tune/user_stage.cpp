@@ -2,6 +2,7 @@
 #include "libcore/base/error.hpp"
 #include "libcore/base/units.hpp"
 #include "libcore/params/lint.hpp"
+#include "libcore/params/values.hpp"
 #include "profiles/tune/tuner.hpp"
 
 namespace ompitool {
@@ -27,6 +28,12 @@ void require_valid(Tuner& tuner, const std::string& variable, const std::string&
         finding.id == "value.rejected" || (finding.id == "name.unchecked" && variable.starts_with("OMPI_MCA_")))
       throw bad_input("{}{}", replace_all(finding.message, " and is ignored", ""),
                       finding.id.starts_with("value.") ? "; " + finding.fix : "");
+}
+
+/// "1" is "true", and "4k" is "4096".
+bool is_in_effect(Tuner& tuner, const std::string& variable, const std::string& value) {
+  const Parameter* parameter = variable.starts_with("OMPI_MCA_") ? tuner.parameter_of(variable) : nullptr;
+  return (parameter != nullptr ? read_value(*parameter, value).value : value) == tuner.starting_value(variable);
 }
 
 /// Every way to change two parameters at once, for gains that neither shows alone.
@@ -69,7 +76,7 @@ std::vector<Dimension> user_dimensions(Tuner& tuner) {
     Dimension& dimension = dimensions.emplace_back();
     for (const auto& value : values) {
       require_valid(tuner, variable, value);
-      if (value != tuner.starting_value(variable)) dimension.push_back({{variable, value}});
+      if (!is_in_effect(tuner, variable, value)) dimension.push_back({{variable, value}});
     }
   }
   return dimensions;
@@ -84,7 +91,8 @@ void tune_user_parameters(Tuner& tuner, double until) {
   std::vector<Dimension> dimensions = user_dimensions(tuner);
   const Dimension joint = joint_changes(dimensions);
   const Bench bench = by_worker
-                          ? point_to_point_bench(tuner, "param", hosts, hosts.size() > 1, pinned_for(*path, dimensions))
+                          ? point_to_point_bench(tuner, "param", hosts, hosts.size() > 1 ? Span::network : Span::node,
+                                                 pinned_for(*path, dimensions))
                           : command_bench(tuner, "param");
   tuner.run_stage("param", bench, dimensions, until);
   if (joint.empty() || tuner.stages.back().outcome != "defaults") return;

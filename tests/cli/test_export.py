@@ -95,8 +95,9 @@ def test_nothing_of_the_users_is_lost_or_broken_in_silence(sh):
     assert "FI_PROVIDER" in sh.read("p.yaml.bak")
     sh.write("other.yaml", "schema: 1\n")
     assert "is a profile" in sh.refused("params export p.yaml -o other.yaml")
-    sh("ompitool params export p.yaml --as args -o a.conf")
-    assert sh.read("a.conf.bak") == line
+    sh.write("job.sh", "mine\n")
+    sh("ompitool params export p.yaml --as args -o job.sh")
+    assert sh.read("job.sh.bak") == "mine\n"
 
 
 def test_translation_for_the_target(sh):

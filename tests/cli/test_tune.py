@@ -36,6 +36,34 @@ def test_the_defaults_may_be_best(sh):
     assert yaml.safe_load(sh.read("p.yaml"))["mca"] == {} and sh.read("p.yaml.bak") == "earlier"
 
 
+def test_candidates_that_all_fail_say_nothing_for_the_defaults(sh):
+    sh.write("job", JOB)
+    report = sh.json(f"tune -o p.yaml --param UCX_RNDV_THRESH=2 {BY_FIGURE}")
+    assert report["stages"][0]["outcome"] == "no candidate ran" and "boom" in finding(report, "tune.skipped")["evidence"]
+    assert "nothing to measure" in finding(sh.json(f"tune --check p.yaml {BY_FIGURE}"), "tune.skipped")["evidence"]
+
+
+def test_a_job_judges_shared_memory_and_io_parameters(sh, series):
+    """The figure is a rate with an exponent. The real MPI must show each value in effect before the job is asked."""
+    sh.write("job", """#!/bin/sh
+        rate=5; [ "${OMPI_MCA_btl_vader_eager_limit-}" = 8k ] && rate=10
+        printf 'rate %e\\n' $((rate * (2 - ${OMPI_MCA_fbtl_posix_read_datasieving:-1})))""")
+    env = {"OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self,vader"}
+    report = sh.json("tune -o p.yaml --budget 200s --param btl_vader_eager_limit=4k,8k --param fbtl_posix_read_datasieving=0,1 "
+                     "--metric 'rate ([0-9.]+)' --higher-is-better -- ./job", **env)
+    assert report["settings"] == {"btl_vader_eager_limit": "8k", "fbtl_posix_read_datasieving": "0"}
+    assert [(row["before"], row["after"]) for row in sh.json("tune --check p.yaml --budget 200s -- ./job", **env)["stages"][0]["results"]] == [(5, 20)]
+
+
+def test_a_run_that_the_budget_ends_can_go_on(sh):
+    sh.write("job", JOB + "sleep 0.2\n")
+    arguments = f"-o p.yaml --param UCX_RNDV_THRESH=4 {BY_FIGURE}"
+    assert sh.json(f"tune --budget 1s {arguments}")["resumable"] and "budget ended" in sh.read("p.yaml")
+    report = sh.json(f"tune --resume --budget 200s {arguments}")
+    assert report["settings"] == {"UCX_RNDV_THRESH": "4"} and report["conditions"]["resumed_measurements"] > 0
+    assert not (sh.folder / "p.yaml.state").exists()
+
+
 def test_resume_loses_no_measurement(sh):
     sh.write("job", JOB + '[ "$(wc -l <runs)" != 9 ] || { kill -INT $PPID; sleep 600; }\n')
     arguments = f"-o p.yaml --param UCX_RNDV_THRESH=1,4 {BY_FIGURE}"

@@ -5,7 +5,7 @@
 
 #include "worker.h"
 
-enum { WINDOW = 64, WINDOW_BYTES = 8 << 20, MOST_SAMPLES = 100000, DATA = 2, CONTROL = 3 };
+enum { WINDOW = 64, BURST_BYTES = 1 << 19, WINDOW_BYTES = 8 << 20, MOST_SAMPLES = 100000, DATA = 2, CONTROL = 3 };
 
 struct Test {
   bool leads, put, get, streams, both_ways, touch, echo;
@@ -164,7 +164,7 @@ void measure_point_to_point(void) {
   const char* separator = "";
   answer("\"sizes\":[");
   for (long bytes = next_number(); bytes >= 0; bytes = next_number(), separator = ",") {
-    const long fits = WINDOW_BYTES / (bytes + 1) + 1;
+    const long fits = (strcmp(mode, "bursts") == 0 ? BURST_BYTES : WINDOW_BYTES) / (bytes + 1) + 1;
     test.bytes = (int)bytes;
     test.window = !test.streams ? 1 : fits < WINDOW ? (int)fits : WINDOW;
     test.out = allocate((size_t)bytes);
