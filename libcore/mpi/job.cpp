@@ -153,7 +153,8 @@ StringMap Job::variables(const Strings& names) {
 
 MpiPath Job::finish(bool forgives_hang) {
   child_.send_line("quit");
-  const Outcome outcome = child_.finish(Deadline(std::min(timeout_, 5 + 4 * startup_seconds_)));
+  const Outcome outcome =
+      child_.finish(Deadline(forgives_hang ? std::min(timeout_, 5 + 4 * startup_seconds_) : timeout_));
   if (!outcome.ok() && !(forgives_hang && outcome.timed_out)) throw failure_of(outcome);
   const std::string log = outcome.output + outcome.errors;
   return kind_ == "openmpi" ? open_mpi_path(log) : mpich_path(log);

@@ -47,7 +47,7 @@ class Job {
  private:
   std::string kind_;
   double timeout_;
-  /// Ending takes about as long, so a job that hangs then need not cost the whole timeout.
+  /// The scale for how long a hang that is forgiven is waited for.
   double startup_seconds_ = 0;
   Child child_;
   std::string crowded_host_;

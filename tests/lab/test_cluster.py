@@ -7,7 +7,7 @@ import pytest
 
 from support.harness import SOURCE, finding, ids
 
-SLOW = "ssh {} tc qdisc replace dev eth0 root tbf rate 20mbit burst 64kb latency 100ms\n"
+SLOW = "ssh {} tc qdisc replace dev eth0 root tbf rate 50mbit burst 64kb latency 100ms\n"
 FIREWALL = "ssh {} \"nft add table inet f; nft 'add chain inet f i {{ type filter hook input priority 0; }}'; nft add rule inet f i 'tcp flags == syn' {}\"\n"
 
 

@@ -34,7 +34,8 @@ def test_a_rule_bypasses_han_at_its_sizes_and_ranks_alone(sh):
         export OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_pml=ob1
         with() (eval "$(ompitool params export $1.yaml --as sh)"; timeout -s KILL 30 mpirun -H $2 ./judge "${@:3}")
         with plain n1:2,n2:2 1024; with bypass n1:2,n2:2 1020 2052; with bypass n1:2,n2:1 1024
-        if with bypass n1:2,n2:2 1024; then exit 9; fi""")
+        with bypass n1:2,n2:2 1024 >aborted 2>&1 &  # 5.0's mpirun may hang after an abort
+        timeout 60 sh -c 'until grep -q MPI_ERR_ARG aborted; do sleep 0.1; done'""")
 
 
 def test_a_check_finds_a_harmful_rule(sh):
