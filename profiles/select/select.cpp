@@ -42,34 +42,56 @@ class HeadingReader {
     Strings entries;
     std::string key;
     std::size_t entry_indent = std::string::npos;
-    for (const auto& line : lines_of(without_prefix(text, byte_order_mark))) {
+    bool is_skipped = false;
+    for (auto rest = without_prefix(text, byte_order_mark); !rest.empty();) {
+      const std::string_view line = rest.substr(0, rest.find('\n'));
+      rest.remove_prefix(std::min(rest.size(), line.size() + 1));
       const auto indent = line.find_first_not_of(" \r");
       if (indent == std::string::npos || line[indent] == '#' || line.starts_with("---")) continue;
-      if (indent == 0 && line[0] != '-') key = line.substr(0, line.find(':'));
-      if (has(other_keys, key)) continue;
+      if (indent == 0 && line[0] != '-') {
+        key = line.substr(0, line.find(':'));
+        is_skipped = has(other_keys, key);
+      }
+      if (is_skipped) continue;
       if (!has(ranking_keys, key)) return {};
       if (key == "match" && indent > 0) entry_indent = std::min(entry_indent, indent);
       if (indent == 0 || (key == "match" && indent == entry_indent && line[indent] != '-'))
         entries.emplace_back(key == "schema" ? "" : indent == 0 ? "schema: 1\n" : "schema: 1\nmatch:\n");
-      entries.back() += line + "\n";
+      entries.back().append(line) += '\n';
     }
     return entries;
   }
 
-  Profile combine(const Strings& entries, const fs::path& path) {
+  Profile combine(Strings entries, const fs::path& path) {
+    // Entries seen before cost nothing, so they get the first chance to rule the profile out.
+    std::stable_partition(entries.begin(), entries.end(),
+                          [&](const std::string& entry) { return parsed_.contains(entry); });
+    const bool is_early = parsed_.size() < 8;
     Profile heading{.name = path.stem()};
     for (const auto& entry : entries) {
-      auto known = parsed_.find(entry);
-      if (known == parsed_.end()) known = parsed_.emplace(entry, parse_profile(entry, "")).first;
-      heading.match.insert(known->second.match.begin(), known->second.match.end());
-      heading.provider += known->second.provider;
-      if (node_.mismatch(known->second.match)) break;  // it has lost, whatever the rest says
+      const Entry& known = parse_once(entry);
+      heading.match.insert(known.profile.match.begin(), known.profile.match.end());
+      heading.provider += known.profile.provider;
+      // It has lost, whatever the rest says; but the first few are read on, for the sake of those to come.
+      if (!known.fits && !is_early) break;
     }
     return heading;
   }
 
+  struct Entry {
+    Profile profile;
+    bool fits;
+  };
+
+  const Entry& parse_once(const std::string& entry) {
+    if (const auto known = parsed_.find(entry); known != parsed_.end()) return known->second;
+    Profile profile = parse_profile(entry, "");
+    const bool fits = !node_.mismatch(profile.match);
+    return parsed_.emplace(entry, Entry{std::move(profile), fits}).first->second;
+  }
+
   LiveNode& node_;
-  std::map<std::string, Profile> parsed_;
+  std::map<std::string, Entry> parsed_;
 };
 
 Strings labels_of(const Profile& profile) {

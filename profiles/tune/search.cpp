@@ -98,6 +98,20 @@ std::vector<double> Search::gains(const Config& base, const Config& candidate) {
   return typical;
 }
 
+double Search::scatter_of(const Config& config) {
+  const std::vector<Trial>& trials = trials_[config];
+  std::vector<double> differences;
+  for (std::size_t first = 0; first < trials.size(); ++first)
+    for (std::size_t second = first + 1; second < trials.size(); ++second) {
+      if (!comparable(trials[first], trials[second])) continue;
+      std::vector<double> ratios(trials[first].costs.size());
+      std::transform(trials[first].costs.begin(), trials[first].costs.end(), trials[second].costs.begin(),
+                     ratios.begin(), [](double a, double b) { return std::log(a / b); });
+      differences.push_back(std::abs(mean(ratios)));
+    }
+  return differences.empty() ? 0 : median(differences);
+}
+
 std::vector<double> Search::typical_costs(const Config& config) {
   const std::vector<Trial>& trials = trials_[config];
   std::vector<double> typical;
@@ -197,6 +211,8 @@ bool Search::improve(Climb& climb, const Dimension& dimension, double until) {
   for (auto ranking = race(climb.best, candidates, until); !ranking.empty();
        ranking = standings(climb.best, candidates, candidates)) {
     const Config winner = ranking[0], change = difference(winner, climb.best);
+    // The best of several leads by about the scatter through luck alone, and confirming costs more than the race did.
+    if (mean(gains(climb.best, winner)) < std::min(std::log(1.05), 2 * scatter_of(climb.best))) break;
     if (const std::string reason = hooks_.veto(winner); !reason.empty()) {
       rejected_[winner] = reason;
       continue;

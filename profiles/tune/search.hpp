@@ -117,6 +117,8 @@ class Search {
   }
   /// The typical gain of each metric; nothing without comparable trials.
   std::vector<double> gains(const Config& base, const Config& candidate);
+  /// How far two like launches of a config typically differ, as a logarithm; 0 if it has had no two.
+  double scatter_of(const Config& config);
   /// Those of `alive` that look better than the base, best first.
   std::vector<Config> standings(const Config& base, std::vector<Config> alive, const std::vector<Config>& candidates);
   bool improve(Climb& climb, const Dimension& dimension, double until);
