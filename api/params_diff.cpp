@@ -52,8 +52,7 @@ DiffSide profile_side(Profile profile, Registries& registries) {
     const fs::path rules_file = resolved(profile.path).replace_extension(".rules");
     Findings notes;
     profile = prepare_for(profile, {"sh", registry.series(), registry.space, rules_file}, notes);
-    for (const auto& file : rules_files(rules_file, profile.collectives))
-      if (!profile.collectives.empty()) side.rules += file.second;
+    if (!profile.collectives.empty()) side.rules = rules_fingerprint(profile.collectives);
     side.add_parameters(Configuration::of(registry, profile.mca));
   }
   side.add_variables(profile.env);

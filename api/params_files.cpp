@@ -34,13 +34,15 @@ Json run_params_lint(const Arguments& arguments) {
   if (!paths.empty() && (arguments.given("mca") || arguments.given("tune")))
     throw bad_input("--mca and --tune add to the live settings; leave out the files, or these options");
   StringMap texts;  // a pipe can be read only once
-  for (const auto& path : paths)
+  const auto content_of = [&](const std::string& path) -> const std::string& {
     if (!texts.contains(path)) texts[path] = read_input(path, mca_file_limit);
+    return texts[path];
+  };
+  for (const auto& path : paths) content_of(path);
   Linter linter(registries, paths.empty() && registries.is_installed());
   const auto space_of = [&](const std::string& path) { return arguments.text("namespace", namespace_of_file(path)); };
   const auto review = [&](const std::string& path) {
-    if (!texts.contains(path)) texts[path] = read_input(path, mca_file_limit);
-    return review_any(linter, registries, space_of(path), texts[path], path);
+    return review_any(linter, registries, space_of(path), content_of(path), path);
   };
   Json report = {{"files", paths}, {"fixed", Json::array()}};
   if (const auto mpi = find_mpi(arguments.text("mpi")); !mpi || mpi->is_open_mpi() || arguments.given("target")) {

@@ -35,7 +35,7 @@ std::string memory_class(const Processors& processors, std::vector<double>& seen
 }
 
 /// What should be the same on every node of a cluster.
-StringMap facts_of(const Snapshot& node, std::vector<double>& memory_sizes) {
+StringMap facts_of(const Snapshot& node, const std::optional<Verdict>& verdict, std::vector<double>& memory_sizes) {
   StringMap facts = {{"kernel", node.kernel},
                      {"mpi", node.mpi ? mpi_title(node.mpi->kind, node.mpi->version) : "none"}};
   if (node.processors) {
@@ -49,7 +49,7 @@ StringMap facts_of(const Snapshot& node, std::vector<double>& memory_sizes) {
     facts["memlock"] =
         *node.limits.memlock < 0 ? "unlimited" : format_size(static_cast<std::uint64_t>(*node.limits.memlock));
   if (!node.single_copy.cma.empty()) facts["cma"] = node.single_copy.cma;
-  if (const auto verdict = predict(node)) facts["path"] = verdict->between_nodes.summary();
+  if (verdict) facts["path"] = verdict->between_nodes.summary();
   Strings interfaces;
   for (const auto& interface : node.interfaces) {
     if (interface.addresses.empty() || is_host_only(node, interface)) continue;
@@ -101,7 +101,8 @@ std::pair<Strings, std::string> minority(const std::map<std::string, Strings>& h
 void ClusterComparison::add(const Snapshot& node) {
   const int copy = ++hosts_[node.host];
   const std::string host = copy > 1 ? fmt::format("{}#{}", node.host, copy) : node.host;
-  groups_[facts_of(node, memory_sizes_)].push_back(host);
+  const auto verdict = predict(node);
+  groups_[facts_of(node, verdict, memory_sizes_)].push_back(host);
   for (auto& finding : diagnose(node)) {
     const std::string key = finding.id + finding.message + finding.fix;
     add_unique(finding.hosts, host);
@@ -110,7 +111,6 @@ void ClusterComparison::add(const Snapshot& node) {
       entry->second.hosts.push_back(host);
   }
   if (copy > 1) return;  // one node at two times clashes with nobody
-  const auto verdict = predict(node);
   const bool uses_tcp = !verdict || verdict->between_nodes.uses_kernel_tcp();
   uses_tcp_btl_ = uses_tcp_btl_ || !verdict || verdict->between_nodes.btl == "tcp";
   const auto eligible = uses_tcp ? tcp_interfaces(node) : std::vector<const Interface*>();

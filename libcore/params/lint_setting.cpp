@@ -249,14 +249,14 @@ void Linter::review_unknown(const Registry& registry, SettingReview& review) {
                            fmt::format("{} is ignored here: it is an environment variable", name),
                            as_exports({{name, value}}));
   if (registry.is_open_mpi()) {
-    if (name.starts_with("btl_tcp_bandwidth_") || name.starts_with("btl_tcp_latency_"))
-      return;                                   // made for each interface
-    for (const char* space : {"prte", "pmix"})  // 5.0's mpirun hands such an option to the launcher
-      if (const Registry* launcher = review.corrected.origin == "command line" && registry.series() == "5.0"
-                                         ? registries_.try_get(space)
-                                         : nullptr;
-          launcher != nullptr && launcher->find(name) != nullptr)
-        return;
+    // These are made for each interface.
+    if (name.starts_with("btl_tcp_bandwidth_") || name.starts_with("btl_tcp_latency_")) return;
+    // 5.0's mpirun hands such an option to the launcher.
+    if (review.corrected.origin == "command line" && registry.series() == "5.0")
+      for (const char* space : {"prte", "pmix"})
+        if (const Registry* launcher = registries_.try_get(space);
+            launcher != nullptr && launcher->find(name) != nullptr)
+          return;
     const Registry& other = registries_.other_series();
 
     if (const auto prefix = unlisted_component(registry, name))

@@ -139,10 +139,14 @@ StringMap rules_settings(const fs::path& path, const CollectiveRules& rules) {
   return settings;
 }
 
-fs::path cached_rules_path(const std::string& prefix, const CollectiveRules& rules) {
+std::string rules_fingerprint(const CollectiveRules& rules) {
   std::string texts;
   for (const auto& file : rules_files("", rules)) texts += file.second;
-  return cache_folder() / (prefix + cache_key({}, texts) + ".rules");
+  return texts;
+}
+
+fs::path cached_rules_path(const std::string& prefix, const CollectiveRules& rules) {
+  return cache_folder() / (prefix + cache_key({}, rules_fingerprint(rules)) + ".rules");
 }
 
 std::string write_rules_files(const fs::path& path, const CollectiveRules& rules) {

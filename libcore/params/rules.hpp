@@ -40,6 +40,8 @@ std::string format_rules_file(const CollectiveRules& rules);
 std::map<fs::path, std::string> rules_files(const fs::path& path, CollectiveRules rules);
 /// The settings, by environment name, that turn those files on.
 StringMap rules_settings(const fs::path& path, const CollectiveRules& rules);
+/// The texts of those files, one after the other.
+std::string rules_fingerprint(const CollectiveRules& rules);
 /// A path in the cache that other rules never share.
 fs::path cached_rules_path(const std::string& prefix, const CollectiveRules& rules);
 /// A file there that is not one of ours is kept as a backup; the backups' names are returned.

@@ -127,6 +127,7 @@ std::string why_beaten(const Contender& loser, const Contender& winner, const Se
 
 /// A misspelt policy would otherwise do nothing, in silence.
 Findings unknown_words(const SelectPolicy& policy, const std::vector<Contender>& contenders) {
+  if (policy.prefer.empty() && policy.require.empty()) return {};
   Strings known = upstream_providers, words = policy.prefer;
   append(known, fabrics_by_speed);
   append(known, {"rdma", "portals4"});

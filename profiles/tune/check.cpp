@@ -1,7 +1,6 @@
 // An existing profile, measured against the defaults again.
 #include "libcore/base/error.hpp"
 #include "libcore/base/units.hpp"
-#include "libcore/params/values.hpp"
 #include "profiles/export/export.hpp"
 #include "profiles/tune/trial_rules.hpp"
 
@@ -58,7 +57,7 @@ Config settings_to_check(Tuner& tuner, Profile profile) {
     const std::string variable = "OMPI_MCA_" + setting.name;
     config[variable] = setting.value;
     if (const Parameter* parameter = tuner.parameter_of(variable);
-        parameter != nullptr && read_value(*parameter, setting.value).value == tuner.starting_value(variable))
+        parameter != nullptr && tuner.starts_at(variable, setting.value))
       tuner.resets[variable] = parameter->default_value;
   }
   for (const char* variable :

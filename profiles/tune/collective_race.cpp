@@ -33,7 +33,10 @@ class AlgorithmRace {
 
   RaceResult run() {
     // Started beforehand, or the first trial would seem to cost a whole launch.
-    tuner_.journal->remember(stage_ + ": start", [&] { return session().ask("layout").contains("ranks"); });
+    tuner_.journal->remember(stage_ + ": start", [&] {
+      session();
+      return true;
+    });
     for (std::size_t index = 0; index < tuned_collectives.size(); ++index) {
       if (!has_time(tuned_collectives[index], end_)) continue;
       const double now = tuner_.journal->clock();
@@ -62,6 +65,20 @@ class AlgorithmRace {
     return session_.emplace(tuner_.worker(), job_);
   }
 
+  /// Only this communicator size: no other was measured.
+  [[nodiscard]] CollectiveRule rule_for(const std::string& collective, const Config& choice, std::uint64_t low = 0,
+                                        std::uint64_t high = unbounded) const {
+    const auto ranks = static_cast<std::uint64_t>(job_.ranks);
+    return {collective,
+            ranks,
+            ranks,
+            low,
+            high,
+            static_cast<int>(number_in(choice, "algorithm")),
+            number_in(choice, "fanout"),
+            number_in(choice, "segment")};
+  }
+
   /// One call is weak evidence, so a generous budget buys several for each trial.
   [[nodiscard]] double microseconds_for(std::uint64_t bytes) const {
     return std::clamp(tuner_.request.budget / 300, 0.2, 1.0) * (bytes >= MiB ? 160e3 : bytes >= 64 * KiB ? 50e3 : 12e3);
@@ -74,11 +91,7 @@ class AlgorithmRace {
             [this, collective, bytes](const Config& choice, bool, double) {
               try {
                 const Json time =
-                    session()
-                        .ask(fmt::format("collective {} {} {} {} {:.0f} {}", collective, choice.at("algorithm"),
-                                         choice.at("fanout"), choice.at("segment"), microseconds_for(bytes), bytes))
-                        .at("microseconds")
-                        .at(0);
+                    time_collective(session(), rule_for(collective, choice), bytes, microseconds_for(bytes));
                 return time.is_number() ? Trial{{time}} : Trial{.failure = scalar_text(time)};
               } catch (const Error&) {
                 session_.reset();
@@ -142,13 +155,7 @@ class AlgorithmRace {
   void propose(const std::string& collective, const Winner& winner, std::uint64_t anchor, std::uint64_t low,
                std::uint64_t end, const std::vector<std::uint64_t>& sizes) {
     if (winner.choice == built_in_ || low >= end) return;
-    // Only this communicator size: no other was measured.
-    const auto ranks = static_cast<std::uint64_t>(job_.ranks);
-    Proposal proposal{{collective, ranks, ranks, low, end - 1, static_cast<int>(number_in(winner.choice, "algorithm")),
-                       number_in(winner.choice, "fanout"), number_in(winner.choice, "segment")},
-                      {},
-                      std::log(winner.before / winner.after),
-                      0};
+    Proposal proposal{rule_for(collective, winner.choice, low, end - 1), {}, std::log(winner.before / winner.after), 0};
     for (const auto bytes : sizes) {
       if (!proposal.metrics.empty() && bytes <= proposal.metrics.back().bytes) continue;
       proposal.metrics.push_back({collective, bytes});

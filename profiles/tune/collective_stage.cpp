@@ -16,7 +16,7 @@ class CollectiveStage {
 
   void run(double until) {
     if (!tuner_.has_time_for(stage_)) return;
-    const auto path = tuner_.inspect(stage_, tuner_.shape(tuner_.hosts(), ranks_, tuner_.best, 60));
+    const auto path = tuner_.inspect(stage_, job());
     if (!path) return;
     pinned_ = pinned_choice(*path);
     // The path is that between two ranks, and such a job has others.
@@ -37,24 +37,22 @@ class CollectiveStage {
           stage_, fmt::format("a launch takes {:.1f} s, and confirming a rule takes at least 16", launch_seconds_),
           fmt::format("raise --budget by {:.0f} s or more", std::ceil(start + 3 * least - tuner_.deadline())));
     until = std::max(until, start + 1.25 * least);
-    race_ = race_algorithms(tuner_, stage_, job_with(tuner_.best), until - std::max(least, 0.45 * (until - start)));
+    race_ = race_algorithms(tuner_, stage_, job(), until - std::max(least, 0.45 * (until - start)));
     confirm(most_promising(until), until);
   }
 
  private:
-  [[nodiscard]] JobShape job_with(const Config& config) const {
-    return tuner_.shape(tuner_.hosts(), ranks_, merged(pinned_, config), 60);
-  }
+  [[nodiscard]] JobShape job() const { return tuner_.shape(tuner_.hosts(), ranks_, merged(pinned_, tuner_.best), 60); }
 
   /// Open MPI 5.0's han takes the collectives first when hosts have several ranks each.
   bool find_way_to_fire() {
     const auto ranks = static_cast<std::uint64_t>(ranks_);
     CollectiveRule trial{"bcast", ranks, ranks, 1024, 1024};
-    const Firing plain = try_firing(tuner_, job_with(tuner_.best), {trial});
+    const Firing plain = try_firing(tuner_, job(), {trial});
     launch_seconds_ = plain.seconds;
     if (plain.fired.at(0)) return true;
     trial.bypass_han = bypasses_han_ = tuner_.nodes[0].built("coll", "han");
-    return bypasses_han_ && try_firing(tuner_, job_with(tuner_.best), {trial}).fired.at(0);
+    return bypasses_han_ && try_firing(tuner_, job(), {trial}).fired.at(0);
   }
 
   /// For one launch that times them all.
@@ -92,7 +90,7 @@ class CollectiveStage {
     StageReport report{.name = stage_, .launches = race_.launches, .rejected = race_.rejected};
     Strings& unfinished = race_.unfinished;
     if (!rules.empty()) {
-      const std::vector<bool> fired = try_firing(tuner_, job_with(tuner_.best), rules).fired;
+      const std::vector<bool> fired = try_firing(tuner_, job(), rules).fired;
       tuner_.progress(
           fmt::format("[{:3.0f} s] {}: confirming {} rule(s)", tuner_.journal->clock(), stage_, rules.size()));
       const TrialRules trial(rules);
@@ -118,8 +116,7 @@ class CollectiveStage {
     report.outcome = !report.results.empty() ? "improved" : !unfinished.empty() ? "out of time" : "defaults";
     tuner_.stages.push_back(report);
     if (!unfinished.empty())
-      tuner_.note_out_of_time(fmt::format("the {} stage could not try or confirm everything within the budget", stage_),
-                              "unfinished: " + join(unfinished),
+      tuner_.note_out_of_time("unfinished: " + join(unfinished),
                               2 * confirmation_launches * seconds_for(race_.proposals));
   }
 

@@ -9,14 +9,19 @@ namespace {
 constexpr int no_such_algorithm = 99;
 constexpr double timing_microseconds = 8000;
 
-/// A number, or the reason why there is none.
 Json time_as_configured(Job& job, const std::string& collective, std::uint64_t bytes, double microseconds) {
-  return job.ask(fmt::format("collective {} -1 0 0 {:.0f} {}", collective, microseconds, bytes))
-      .at("microseconds")
-      .at(0);
+  return time_collective(job, {.collective = collective, .algorithm = -1}, bytes, microseconds);
 }
 
 }  // namespace
+
+Json time_collective(Job& job, const CollectiveRule& choice, std::uint64_t bytes, double microseconds) {
+  return job
+      .ask(fmt::format("collective {} {} {} {} {:.0f} {}", choice.collective, choice.algorithm, choice.fanout,
+                       choice.segment, microseconds, bytes))
+      .at("microseconds")
+      .at(0);
+}
 
 TrialRules::TrialRules(const CollectiveRules& rules) {
   if (rules.empty()) return;

@@ -21,6 +21,10 @@ class TrialRules {
   Config settings_;
 };
 
+/// The microseconds of one call with the choice's algorithm, or the reason why there are none. A negative algorithm
+/// leaves the job as it is configured.
+Json time_collective(Job& job, const CollectiveRule& choice, std::uint64_t bytes, double microseconds);
+
 struct Firing {
   /// One for each rule.
   std::vector<bool> fired;

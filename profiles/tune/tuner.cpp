@@ -116,6 +116,11 @@ std::string Tuner::starting_value(const std::string& variable) {
   return Configuration::live(registries.get("ompi"), merged(current_environment(), resets)).resolve(*parameter).value;
 }
 
+bool Tuner::starts_at(const std::string& variable, const std::string& value) {
+  const Parameter* parameter = variable.starts_with("OMPI_MCA_") ? parameter_of(variable) : nullptr;
+  return (parameter != nullptr ? read_value(*parameter, value).value : value) == starting_value(variable);
+}
+
 void Tuner::require_in_effect(Job& job, const Config& config, bool stands_in) {
   std::map<std::string, std::pair<const Parameter*, std::string>> wanted;
   for (const auto& [variable, value] : difference(config, best))
@@ -182,10 +187,12 @@ void Tuner::skip(const std::string& stage, const std::string& reason, const std:
       {"tune.skipped", Severity::warning, fmt::format("the {} stage recommends nothing", stage), reason, fix});
 }
 
-void Tuner::note_out_of_time(const std::string& message, const std::string& evidence, double seconds_needed) {
+void Tuner::note_out_of_time(const std::string& evidence, double seconds_needed) {
   is_cut_short = is_cut_short || stages.back().outcome != "improved";
-  findings.push_back({"tune.out-of-time", Severity::info, message, evidence,
-                      fmt::format("raise --budget by about {:.0f}s", 10 * std::ceil(seconds_needed / 10))});
+  findings.push_back(
+      {"tune.out-of-time", Severity::info,
+       fmt::format("the {} stage could not try or confirm everything within the budget", stages.back().name), evidence,
+       fmt::format("raise --budget by about {:.0f}s", 10 * std::ceil(seconds_needed / 10))});
 }
 
 bool Tuner::has_time_for(const std::string& stage) {
@@ -254,8 +261,7 @@ void Tuner::run_stage(const std::string& stage, const Bench& bench, const std::v
   if (!climb.out_of_time) return;
   std::size_t candidates = 0;
   for (const auto& dimension : dimensions) candidates += dimension.size();
-  note_out_of_time(fmt::format("the {} stage could not try or confirm everything within the budget", stage),
-                   fmt::format("a launch takes {:.1f} s, and confirming one change takes at least 16", launch),
+  note_out_of_time(fmt::format("a launch takes {:.1f} s, and confirming one change takes at least 16", launch),
                    launch * (2 * static_cast<double>(candidates) + confirmation_launches));
 }
 

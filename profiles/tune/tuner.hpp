@@ -81,7 +81,7 @@ class Tuner {
   /// Notes a stage that cannot run, and why.
   void skip(const std::string& stage, const std::string& reason, const std::string& fix);
   /// Of the latest stage.
-  void note_out_of_time(const std::string& message, const std::string& evidence, double seconds_needed);
+  void note_out_of_time(const std::string& evidence, double seconds_needed);
   /// False, after skipping the stage, if those before it have spent the budget.
   bool has_time_for(const std::string& stage);
   /// Nothing, after skipping the stage, if a host has more ranks than cores. Otherwise gives the path that the job
@@ -97,6 +97,8 @@ class Tuner {
   const Parameter* parameter_of(const std::string& variable);
   /// The value that applies when the config does not set it.
   std::string starting_value(const std::string& variable);
+  /// Whether that is this value, in any spelling: "1" is "true", and "4k" is "4096".
+  bool starts_at(const std::string& variable, const std::string& value);
   [[nodiscard]] const Strings& hosts() const { return request.fleet.hosts; }
   [[nodiscard]] double deadline() const { return request.budget * 0.98; }
   /// The communicator sizes for collectives: --np, or one rank for each host, or for each core of a lone node.

@@ -2,7 +2,6 @@
 #include "libcore/base/error.hpp"
 #include "libcore/base/units.hpp"
 #include "libcore/params/lint.hpp"
-#include "libcore/params/values.hpp"
 #include "profiles/tune/tuner.hpp"
 
 namespace ompitool {
@@ -28,12 +27,6 @@ void require_valid(Tuner& tuner, const std::string& variable, const std::string&
         finding.id == "value.rejected" || (finding.id == "name.unchecked" && variable.starts_with("OMPI_MCA_")))
       throw bad_input("{}{}", replace_all(finding.message, " and is ignored", ""),
                       finding.id.starts_with("value.") ? "; " + finding.fix : "");
-}
-
-/// "1" is "true", and "4k" is "4096".
-bool is_in_effect(Tuner& tuner, const std::string& variable, const std::string& value) {
-  const Parameter* parameter = variable.starts_with("OMPI_MCA_") ? tuner.parameter_of(variable) : nullptr;
-  return (parameter != nullptr ? read_value(*parameter, value).value : value) == tuner.starting_value(variable);
 }
 
 /// Every way to change two parameters at once, for gains that neither shows alone.
@@ -76,7 +69,7 @@ std::vector<Dimension> user_dimensions(Tuner& tuner) {
     Dimension& dimension = dimensions.emplace_back();
     for (const auto& value : values) {
       require_valid(tuner, variable, value);
-      if (!is_in_effect(tuner, variable, value)) dimension.push_back({{variable, value}});
+      if (!tuner.starts_at(variable, value)) dimension.push_back({{variable, value}});
     }
   }
   return dimensions;
