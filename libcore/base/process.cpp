@@ -207,13 +207,13 @@ void Child::stop() noexcept {
   if (pid_ < 0) return;
   close_input();
   if (!has_exited(pid_)) end_process_tree(pid_);
-  kill(-pid_, SIGKILL);
-  // A process stuck in a driver survives even SIGKILL; do not wait for it.
   int status = 0;
   if (waitpid(pid_, &status, WNOHANG) == pid_) {
     if (WIFEXITED(status)) outcome_.exit_code = WEXITSTATUS(status);
     if (WIFSIGNALED(status)) outcome_.signal = WTERMSIG(status);
   }
+  // Looking at every process is slow, and needless after a clean end that left the process group empty.
+  if (!outcome_.ok() || kill(-pid_, 0) == 0) end_stragglers(pid_);
   pid_ = -1;
 }
 

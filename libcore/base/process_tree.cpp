@@ -13,27 +13,61 @@
 namespace ompitool {
 namespace {
 
-/// Launchers give ranks process groups, or sessions, of their own, so follow both parentage and session.
-void add_descendants(pid_t leader, std::set<pid_t>& found) {
-  std::multimap<pid_t, pid_t> children;
-  std::vector<pid_t> pending{leader};
+/// A process stuck in a driver survives even SIGKILL, so the wait for its end has a limit.
+constexpr double seconds_to_die = 2;
+constexpr double seconds_to_end_in_order = 2.5;
+
+struct ProcessFacts {
+  pid_t pid;
+  pid_t parent;
+  pid_t session;
+};
+
+/// Every process that has not ended. A zombie has, unless some of its threads go on.
+std::vector<ProcessFacts> living_processes() {
+  constexpr std::size_t state = 0, parent = 1, session = 3, threads = 17;
+  std::vector<ProcessFacts> processes;
   for (const auto& name : list_folder("/proc")) {
-    const auto number = to_integer(name);
-    const auto stat = number ? try_read("/proc/" + name + "/stat") : std::nullopt;
+    const auto pid = to_integer(name);
+    const auto stat = pid ? try_read("/proc/" + name + "/stat") : std::nullopt;
     if (!stat) continue;
+    // The fields after the program's name, which may hold anything.
     const Strings fields = split(stat->substr(stat->rfind(')') + 1), " ");
-    if (fields.size() < 4) continue;
-    const auto pid = static_cast<pid_t>(*number);
-    children.emplace(to_integer(fields[1]).value_or(0), pid);
-    if (to_integer(fields[3]) == leader) pending.push_back(pid);
+    if (fields.size() <= threads || (fields[state] == "Z" && fields[threads] == "1")) continue;
+    const auto number = [&](std::size_t index) { return static_cast<pid_t>(to_integer(fields[index]).value_or(0)); };
+    processes.push_back({static_cast<pid_t>(*pid), number(parent), number(session)});
   }
-  for (std::set<pid_t> seen; !pending.empty();) {
+  return processes;
+}
+
+/// Those of the leader's session and of `known` that live, and their descendants. Launchers give ranks process
+/// groups, or sessions, of their own, so the session alone is not enough.
+std::set<pid_t> living_family(pid_t leader, const std::set<pid_t>& known) {
+  std::multimap<pid_t, pid_t> children;
+  std::vector<pid_t> pending;
+  for (const auto& process : living_processes()) {
+    children.emplace(process.parent, process.pid);
+    if (process.session == leader || known.contains(process.pid)) pending.push_back(process.pid);
+  }
+  std::set<pid_t> family;
+  while (!pending.empty()) {
     const pid_t pid = pending.back();
     pending.pop_back();
-    if (!seen.insert(pid).second) continue;
-    found.insert(pid);
+    if (!family.insert(pid).second) continue;
     const auto [first, last] = children.equal_range(pid);
     for (auto child = first; child != last; ++child) pending.push_back(child->second);
+  }
+  return family;
+}
+
+/// kill() only asks: the process may run on for a while, and may just have started another. So this looks again
+/// until it finds none.
+void kill_family(pid_t leader, std::set<pid_t> family) {
+  for (const Deadline deadline(seconds_to_die); !deadline.passed();) {
+    family = living_family(leader, family);
+    if (family.empty()) return;
+    for (const pid_t pid : family) kill(pid, SIGKILL);
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
 }
 
@@ -60,17 +94,16 @@ bool has_exited(pid_t child) {
 }
 
 void end_process_tree(pid_t leader) noexcept {
-  std::set<pid_t> processes;
-  add_descendants(leader, processes);
-  const Strings segments = mpi_segments(processes);
+  const std::set<pid_t> family = living_family(leader, {leader});
+  const Strings segments = mpi_segments(family);
   // The leader alone would be enough for a launcher, but a shell passes no signal on.
   for (const int number : {SIGTERM, SIGCONT})
     if (kill(-leader, number) != 0) kill(leader, number);
-  wait_for_exit(leader, 2.5);
-  add_descendants(leader, processes);
-  for (const pid_t pid : processes) kill(pid, SIGKILL);
-  wait_for_exit(leader, 1);
+  wait_for_exit(leader, seconds_to_end_in_order);
+  kill_family(leader, family);
   for (const auto& segment : segments) unlink(segment.c_str());
 }
+
+void end_stragglers(pid_t leader) noexcept { kill_family(leader, {}); }
 
 }  // namespace ompitool

@@ -99,13 +99,19 @@ TEST_CASE("an atomic write keeps the link and the mode") {
   fs::remove_all(folder);
 }
 
-TEST_CASE("a deadline ends a child that ignores SIGTERM, and its descendants") {
-  const Outcome outcome = run({{"sh", "-c", "trap '' TERM; setsid sleep 300 & echo $!; wait"}}, 0.5);
-  CHECK(outcome.timed_out);
-  const fs::path status = fmt::format("/proc/{}/stat", trim(outcome.output));
-  const auto is_running = [&] { return !mentions(try_read(status).value_or(") Z"), ") Z"); };
-  for (const Deadline deadline(5); is_running() && !deadline.passed();) poll(nullptr, 0, 10);
-  CHECK(!is_running());
+TEST_CASE("no descendant is alive when a run returns") {
+  // So many that some are still dying when their parent has gone. Each prints its process id.
+  const std::string crowd = "for i in $(seq 150); do $detach sleep 300 & echo $!; done";
+  for (const std::string& script : {crowd + "; wait", "detach=setsid; trap '' TERM; " + crowd + "; wait",
+                                    crowd + "; exit 0", crowd + "; kill -9 $$"}) {
+    const Strings children = lines_of(run({{"sh", "-c", script}}, 1).output);
+    const auto is_alive = [](const std::string& pid) {
+      return !mentions(try_read("/proc/" + pid + "/stat").value_or(") Z"), ") Z");
+    };
+    CAPTURE(script);
+    CHECK(std::count_if(children.rbegin(), children.rend(), is_alive) == 0);
+    CHECK(!children.empty());
+  }
 }
 
 TEST_CASE("a crash in isolation is an error, and a banner does no harm") {
