@@ -83,7 +83,7 @@ set_target_properties(ompitool PROPERTIES VERSION 1.0.0 SOVERSION 1 INSTALL_RPAT
 
 # The command uses only the public API, with its own copy of a few helpers for text and files.
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.cpp)
-add_executable(ompitool_cli ${cli_sources} libcore/base/text.cpp libcore/base/units.cpp libcore/base/files.cpp)
+add_executable(ompitool_cli ${cli_sources} libcore/base/text.cpp libcore/base/units.cpp libcore/base/files.cpp libcore/base/document.cpp)
 target_link_libraries(ompitool_cli PRIVATE ompitool ompitool_settings CLI11::CLI11)
 set_target_properties(ompitool_cli PROPERTIES OUTPUT_NAME ompitool INSTALL_RPATH "$ORIGIN/${libdir_from_bindir}" INSTALL_RPATH_USE_LINK_PATH ON)
 add_custom_command(TARGET ompitool_cli POST_BUILD COMMAND ompitool_cli manual ${PROJECT_BINARY_DIR}/man)

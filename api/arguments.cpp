@@ -1,6 +1,7 @@
 #include "api/arguments.hpp"
 
 #include "libcore/base/error.hpp"
+#include "libcore/base/json.hpp"
 #include "libcore/base/units.hpp"
 #include "libcore/base/yaml.hpp"
 #include "libcore/checks/checks.hpp"

@@ -4,6 +4,7 @@
 
 #include "libcore/base/deadline.hpp"
 #include "libcore/base/finding.hpp"
+#include "libcore/base/json.hpp"
 #include "libcore/launch/fleet.hpp"
 
 namespace ompitool {

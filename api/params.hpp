@@ -1,6 +1,7 @@
 #pragma once
 
 #include "api/arguments.hpp"
+#include "libcore/base/json.hpp"
 #include "libcore/params/configuration.hpp"
 #include "libcore/params/installed.hpp"
 

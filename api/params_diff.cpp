@@ -1,5 +1,6 @@
 #include "api/params.hpp"
 #include "libcore/base/error.hpp"
+#include "libcore/base/json.hpp"
 #include "profiles/export/export.hpp"
 
 namespace ompitool {

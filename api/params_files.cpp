@@ -1,6 +1,7 @@
 // params lint, import and export.
 #include "api/params.hpp"
 #include "libcore/base/error.hpp"
+#include "libcore/base/json.hpp"
 #include "libcore/params/knowledge.hpp"
 #include "profiles/export/export.hpp"
 #include "profiles/lint.hpp"

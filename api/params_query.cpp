@@ -3,6 +3,7 @@
 
 #include "api/params.hpp"
 #include "libcore/base/error.hpp"
+#include "libcore/base/json.hpp"
 #include "libcore/params/knowledge.hpp"
 #include "libcore/params/lint.hpp"
 #include "profiles/export/export.hpp"

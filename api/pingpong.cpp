@@ -1,5 +1,6 @@
 #include "api/arguments.hpp"
 #include "libcore/base/error.hpp"
+#include "libcore/base/json.hpp"
 #include "libcore/base/units.hpp"
 #include "libcore/launch/host_list.hpp"
 #include "libcore/params/knowledge.hpp"

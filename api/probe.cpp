@@ -1,5 +1,6 @@
 #include "api/arguments.hpp"
 #include "libcore/base/error.hpp"
+#include "libcore/base/json.hpp"
 #include "libcore/host/collectors.hpp"
 #include "libcore/host/snapshot_file.hpp"
 #include "profiles/profile.hpp"

@@ -2,6 +2,7 @@
 
 #include "api/arguments.hpp"
 #include "libcore/base/error.hpp"
+#include "libcore/base/json.hpp"
 #include "profiles/select/precedence.hpp"
 
 namespace ompitool {

@@ -2,6 +2,7 @@
 
 #include "libcore/base/environment.hpp"
 #include "libcore/base/error.hpp"
+#include "libcore/base/json.hpp"
 #include "libcore/base/units.hpp"
 #include "libcore/base/yaml.hpp"
 #include "libcore/mpi/installation.hpp"

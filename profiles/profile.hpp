@@ -1,6 +1,7 @@
 #pragma once
 
 #include "libcore/base/files.hpp"
+#include "libcore/base/json.hpp"
 #include "libcore/params/mca_file.hpp"
 #include "libcore/params/rules.hpp"
 

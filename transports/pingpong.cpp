@@ -1,6 +1,7 @@
 #include "transports/pingpong.hpp"
 
 #include "libcore/base/error.hpp"
+#include "libcore/base/json.hpp"
 #include "libcore/base/units.hpp"
 #include "libcore/params/configuration.hpp"
 #include "libcore/params/knowledge.hpp"
@@ -80,8 +81,6 @@ void lead(const std::vector<LinkRequest>& links, const Sweep& sweep, const Peer&
 }
 
 }  // namespace
-
-OMPITOOL_DEFINE_JSON(SizeResult, bytes, iterations, latency_us, streaming_us, wrong_byte);
 
 std::map<std::string, std::uint64_t> resolve_tunables(const StringMap& command_line) {
   const Registry registry = own_registry();

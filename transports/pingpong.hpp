@@ -1,5 +1,6 @@
 #pragma once
 
+#include "libcore/base/json.hpp"
 #include "libcore/measure/statistics.hpp"
 #include "libcore/mpi/job.hpp"
 #include "transports/session.hpp"
@@ -26,8 +27,9 @@ struct SizeResult {
   /// The time for each message of a stream, in the bandwidth modes.
   std::optional<Summary> streaming_us{};
   std::optional<std::uint64_t> wrong_byte{};
+
+  OMPITOOL_FIELDS(bytes, iterations, latency_us, streaming_us, wrong_byte)
 };
-OMPITOOL_DECLARE_JSON(SizeResult);
 
 struct Measurement {
   Json conditions;

@@ -2,7 +2,6 @@
 
 #include <optional>
 
-#include "libcore/base/json.hpp"
 #include "transports/control/protocol.hpp"
 
 namespace ompitool {

@@ -4,6 +4,7 @@
 
 #include "libcore/base/environment.hpp"
 #include "libcore/base/error.hpp"
+#include "libcore/base/json.hpp"
 #include "transports/placement.hpp"
 
 namespace ompitool {

@@ -1,6 +1,7 @@
 #include "transports/verification.hpp"
 
 #include "libcore/base/error.hpp"
+#include "libcore/base/json.hpp"
 #include "libcore/base/units.hpp"
 #include "libcore/fabric/libfabric.hpp"
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "libcore/base/json.hpp"
 #include "transports/pingpong.hpp"
 
 // Proof by real, checked transfers on this node.

@@ -1,11 +1,12 @@
 #pragma once
 
-#include "libcore/base/json.hpp"
+#include "libcore/base/fields.hpp"
 #include "libcore/base/text.hpp"
 
 namespace ompitool {
 
 enum class Severity { error, warning, info };
+constexpr auto enum_names(Severity /*any*/) { return std::array{"error", "warning", "info"}; }
 
 struct Finding {
   /// Stable, and listed in docs/findings.md.
@@ -19,10 +20,20 @@ struct Finding {
   Strings hosts{};
   std::string file{};
   int line = 0;
+
+  void visit_fields(auto& visit) {
+    visit("id", id);
+    visit("severity", severity);
+    visit("message", message);
+    visit("evidence", evidence);
+    visit("fix", fix);
+    visit("settings", settings, IfEmpty::omit);
+    visit("hosts", hosts, IfEmpty::omit);
+    visit("file", file, IfEmpty::omit);
+    visit("line", line, IfEmpty::omit);
+  }
 };
 using Findings = std::vector<Finding>;
-
-OMPITOOL_DECLARE_JSON(Finding);
 
 /// Settings as lines to paste into a shell.
 std::string as_exports(const StringMap& settings);

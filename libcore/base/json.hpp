@@ -1,8 +1,10 @@
 #pragma once
 
 #include <nlohmann/json.hpp>
-#include <optional>
 
+#include "libcore/base/record.hpp"
+
+// JSON trees, for the files at the edge: those that read what users wrote, and those that make or show reports.
 namespace ompitool {
 
 using Json = nlohmann::ordered_json;
@@ -27,39 +29,18 @@ inline const Json& member(const Json& json, const char* key) {
 
 inline std::string text_of(const Json& json, const char* key) { return scalar_text(member(json, key)); }
 
-template <typename Value>
-void put_field(Json& json, const char* key, const Value& value) {
-  json[key] = value;
-}
-
-template <typename Value>
-void put_field(Json& json, const char* key, const std::optional<Value>& value) {
-  json[key] = value ? Json(*value) : Json();
-}
-
-template <typename Value>
-void get_field(const Json& json, const char* key, Value& value) {
-  if (const Json& found = member(json, key); !found.is_null()) value = found.get<Value>();
-}
-
-template <typename Value>
-void get_field(const Json& json, const char* key, std::optional<Value>& value) {
-  if (const Json& found = member(json, key); !found.is_null()) value = found.get<Value>();
-}
+NodeWriter writer_of(Json& tree);
+NodeReader reader_of(const Json& tree);
 
 }  // namespace ompitool
 
-// A missing key keeps the member's default, which is what lets files from older releases open.
-#define OMPITOOL_JSON_PUT(field) put_field(json, #field, item.field);
-#define OMPITOOL_JSON_GET(field) get_field(json, #field, item.field);
-#define OMPITOOL_DECLARE_JSON(Type)           \
-  void to_json(Json& json, const Type& item); \
-  void from_json(const Json& json, Type& item)
-#define OMPITOOL_DEFINE_JSON(Type, ...)                                       \
-  void to_json(Json& json, const Type& item) {                                \
-    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(OMPITOOL_JSON_PUT, __VA_ARGS__)) \
-  }                                                                           \
-  void from_json(const Json& json, Type& item) {                              \
-    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(OMPITOOL_JSON_GET, __VA_ARGS__)) \
-  }                                                                           \
-  static_assert(true)
+/// Lets records and named enums stand wherever a Json value is wanted.
+template <typename Value>
+requires(ompitool::Record<Value> || ompitool::NamedEnum<Value>) struct nlohmann::adl_serializer<Value, void> {
+  static void to_json(ompitool::Json& tree, const Value& value) {
+    ompitool::encode_value(ompitool::writer_of(tree), value);
+  }
+  static void from_json(const ompitool::Json& tree, Value& value) {
+    ompitool::decode_value(ompitool::reader_of(tree), value);
+  }
+};

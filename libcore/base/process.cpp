@@ -10,6 +10,7 @@
 #include <cstring>
 
 #include "libcore/base/error.hpp"
+#include "libcore/base/json.hpp"
 #include "libcore/base/process_tree.hpp"
 #include "libcore/base/units.hpp"
 

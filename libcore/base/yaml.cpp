@@ -5,8 +5,8 @@
 
 #include <sstream>
 
-#include "libcore/base/environment.hpp"
 #include "libcore/base/error.hpp"
+#include "libcore/base/json.hpp"
 #include "libcore/base/units.hpp"
 
 namespace ompitool {
@@ -177,13 +177,6 @@ YamlDocument parse_yaml(const std::string& text, const std::string& name) {
                     error.mark.line + 1, printable(error.msg));
   }
   return builder.take();
-}
-
-Json load_data(const std::string& name) {
-  const fs::path path = data_folder() / name;
-  const auto text = try_read(path);
-  if (!text) throw unavailable("cannot read {}: {}; install ompitool again", path.string(), system_reason());
-  return parse_yaml(*text, path).root;
 }
 
 std::string to_yaml(const Json& json) {

@@ -16,8 +16,7 @@ struct YamlDocument {
 
 /// Refuses duplicate keys, nesting deeper than 32 and more than 200,000 values after alias expansion.
 YamlDocument parse_yaml(const std::string& text, const std::string& name);
-/// One of the installed data files.
-Json load_data(const std::string& name);
+
 std::string to_yaml(const Json& json);
 
 }  // namespace ompitool

@@ -145,15 +145,12 @@ void ClusterComparison::add(const Snapshot& node) {
     if ((partition & 0x8000) != 0) pkeys_[fmt::format("{:#06x}", partition)].push_back(host);
 }
 
-Json ClusterComparison::groups() const {
-  std::vector<const std::pair<const StringMap, Strings>*> ordered;
-  for (const auto& group : groups_) ordered.push_back(&group);
-  std::stable_sort(ordered.begin(), ordered.end(),
-                   [](const auto* a, const auto* b) { return a->second.size() > b->second.size(); });
-  Json groups = Json::array();
-  for (const auto* group : ordered)
-    groups.push_back(
-        {{"hosts", compress_hosts(group->second)}, {"count", group->second.size()}, {"facts", group->first}});
+std::vector<NodeGroup> ClusterComparison::groups() const {
+  std::vector<NodeGroup> groups;
+  groups.reserve(groups_.size());
+  for (const auto& [facts, hosts] : groups_) groups.push_back({compress_hosts(hosts), hosts.size(), facts});
+  std::stable_sort(groups.begin(), groups.end(),
+                   [](const NodeGroup& a, const NodeGroup& b) { return a.count > b.count; });
   return groups;
 }
 

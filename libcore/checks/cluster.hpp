@@ -4,13 +4,23 @@
 
 namespace ompitool {
 
+/// Nodes that are alike in everything that should be the same across a cluster.
+struct NodeGroup {
+  /// As a host list: "n[1-6]".
+  std::string hosts;
+  std::size_t count = 0;
+  StringMap facts;
+
+  OMPITOOL_FIELDS(hosts, count, facts)
+};
+
 /// Compares any number of nodes. It keeps a digest of each, not the snapshot, so it grows linearly.
 class ClusterComparison {
  public:
   void add(const Snapshot& node);
   [[nodiscard]] std::size_t size() const { return hosts_.size(); }
-  /// Equal nodes: hosts, count, facts; the largest group first.
-  [[nodiscard]] Json groups() const;
+  /// The largest group first.
+  [[nodiscard]] std::vector<NodeGroup> groups() const;
   /// Each node's own findings, printed once however many share them, and the differences.
   [[nodiscard]] Findings findings() const;
 

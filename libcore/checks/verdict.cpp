@@ -226,9 +226,6 @@ Verdict predict_mpich(const Snapshot& node) {
 
 }  // namespace
 
-OMPITOOL_DEFINE_JSON(MpiPath, pml, btl, mtl, provider, devices, reason, works);
-OMPITOOL_DEFINE_JSON(Verdict, within_node, between_nodes);
-
 std::string MpiPath::summary() const {
   if (!works) return "fails";
   const bool mpich = pml.starts_with("ch");

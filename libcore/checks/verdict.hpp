@@ -15,13 +15,15 @@ struct MpiPath {
   /// "pml ob1, btl tcp"
   [[nodiscard]] std::string summary() const;
   [[nodiscard]] bool uses_kernel_tcp() const;
+
+  OMPITOOL_FIELDS(pml, btl, mtl, provider, devices, reason, works)
 };
-OMPITOOL_DECLARE_JSON(MpiPath);
 
 struct Verdict {
   MpiPath within_node, between_nodes;
+
+  OMPITOOL_FIELDS(within_node, between_nodes)
 };
-OMPITOOL_DECLARE_JSON(Verdict);
 
 /// From the hardware, the build and the effective parameters. Nothing for an MPI that we cannot judge.
 std::optional<Verdict> predict(const Snapshot& node);

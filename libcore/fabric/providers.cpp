@@ -115,8 +115,6 @@ Provider identify(const Libfabric& fabric, const fi_info& info) {
 
 }  // namespace
 
-OMPITOOL_DEFINE_JSON(Provider, name, domain, type);
-
 void validate(const ProviderQuery& query) { hints_of(query); }
 
 std::vector<Provider> find_providers(const Libfabric& fabric, const ProviderQuery& query) {
@@ -126,26 +124,25 @@ std::vector<Provider> find_providers(const Libfabric& fabric, const ProviderQuer
   return providers;
 }
 
-Json describe_providers(const Libfabric& fabric, const ProviderQuery& query, bool verbose) {
-  Json providers = Json::array();
+std::vector<ProviderEntry> describe_providers(const Libfabric& fabric, const ProviderQuery& query, bool verbose) {
+  std::vector<ProviderEntry> providers;
   const FabricInfo list = run_query(fabric, query);
   for (const fi_info* info : ranked(list, query.mpi)) {
     const auto bits = [&](const void* data, fi_type type) { return split(fabric.text(data, type), ", "); };
     const bool has_ip = info->addr_format >= FI_SOCKADDR && info->addr_format <= FI_SOCKADDR_IN6;
     const auto address = Subnet::of(has_ip ? static_cast<const sockaddr*>(info->src_addr) : nullptr);
-    Json entry = identify(fabric, *info);
-    entry.update({{"fabric", or_empty(info->fabric_attr->name)},
-                  {"version", fmt::format("{}.{}", FI_MAJOR(info->fabric_attr->prov_version),
-                                          FI_MINOR(info->fabric_attr->prov_version))},
-                  {"protocol", fabric.text(&info->ep_attr->protocol, FI_TYPE_PROTOCOL)},
-                  {"address", address ? address->address() : ""},
-                  {"caps", bits(&info->caps, FI_TYPE_CAPS)},
-                  {"mode", bits(&info->mode, FI_TYPE_MODE)},
-                  {"mr_mode", bits(&info->domain_attr->mr_mode, FI_TYPE_MR_MODE)},
-                  {"inject_size", info->tx_attr->inject_size},
-                  {"max_msg_size", info->ep_attr->max_msg_size}});
-    if (verbose) entry["attributes"] = fabric.text(info, FI_TYPE_INFO);
-    providers.push_back(std::move(entry));
+    providers.push_back({.provider = identify(fabric, *info),
+                         .fabric = or_empty(info->fabric_attr->name),
+                         .version = fmt::format("{}.{}", FI_MAJOR(info->fabric_attr->prov_version),
+                                                FI_MINOR(info->fabric_attr->prov_version)),
+                         .protocol = fabric.text(&info->ep_attr->protocol, FI_TYPE_PROTOCOL),
+                         .address = address ? address->address() : "",
+                         .caps = bits(&info->caps, FI_TYPE_CAPS),
+                         .mode = bits(&info->mode, FI_TYPE_MODE),
+                         .mr_mode = bits(&info->domain_attr->mr_mode, FI_TYPE_MR_MODE),
+                         .inject_size = info->tx_attr->inject_size,
+                         .max_msg_size = info->ep_attr->max_msg_size,
+                         .attributes = verbose ? fabric.text(info, FI_TYPE_INFO) : ""});
   }
   return providers;
 }

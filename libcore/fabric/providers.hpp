@@ -1,6 +1,6 @@
 #pragma once
 
-#include "libcore/base/json.hpp"
+#include "libcore/base/fields.hpp"
 #include "libcore/base/text.hpp"
 
 struct fi_info;
@@ -22,8 +22,47 @@ struct Provider {
   std::string type;
 
   bool operator==(const Provider&) const = default;
+
+  OMPITOOL_FIELDS(name, domain, type)
 };
-OMPITOOL_DECLARE_JSON(Provider);
+
+/// What a real transfer showed of a provider.
+enum class Proof { skipped, ok, failed };
+constexpr auto enum_names(Proof /*any*/) { return std::array{"skipped", "ok", "failed"}; }
+
+/// How a provider fared in a checked transfer; empty if none was asked for.
+struct ProviderProof {
+  std::optional<Proof> outcome{};
+  /// The domain that was tried: loopback stands in for a software provider's own.
+  std::string domain{};
+
+  void visit_fields(auto& visit) {
+    visit("verified", outcome, IfEmpty::omit);
+    visit("verified_on", domain, IfEmpty::omit);
+  }
+};
+
+/// One entry of libfabric's list, with its attributes.
+struct ProviderEntry {
+  Provider provider{};
+  std::string fabric{}, version{}, protocol{}, address{};
+  Strings caps{}, mode{}, mr_mode{};
+  std::uint64_t inject_size = 0, max_msg_size = 0;
+  /// All of them, as fi_info -v prints them; only on request.
+  std::string attributes{};
+  /// From 1, in the order that an MPI prefers; 0 if no MPI was named.
+  std::size_t rank = 0;
+  ProviderProof proof{};
+
+  void visit_fields(auto& visit) {
+    provider.visit_fields(visit);
+    visit_in_order(visit, split("fabric,version,protocol,address,caps,mode,mr_mode,inject_size,max_msg_size"), fabric,
+                   version, protocol, address, caps, mode, mr_mode, inject_size, max_msg_size);
+    visit("attributes", attributes, IfEmpty::omit);
+    visit("rank", rank, IfEmpty::omit);
+    proof.visit_fields(visit);
+  }
+};
 
 struct ProviderQuery {
   std::string name{};
@@ -32,6 +71,8 @@ struct ProviderQuery {
   std::string endpoint{};
   /// Whose hints to add: "4.1" or "5.0" for Open MPI, or "mpich".
   std::string mpi{};
+
+  OMPITOOL_FIELDS(name, capabilities, endpoint, mpi)
 };
 
 /// Refuses an unknown capability or endpoint type without loading anything.
@@ -39,7 +80,7 @@ void validate(const ProviderQuery& query);
 /// Distinct matches, in the order that the MPI, or else libfabric, prefers them.
 std::vector<Provider> find_providers(const Libfabric& fabric, const ProviderQuery& query);
 /// Every match with its attributes.
-Json describe_providers(const Libfabric& fabric, const ProviderQuery& query, bool verbose);
+std::vector<ProviderEntry> describe_providers(const Libfabric& fabric, const ProviderQuery& query, bool verbose);
 /// The providers compiled in, whether or not their hardware is here. FI_PROVIDER hides some of them.
 Strings built_providers(const Libfabric& fabric);
 /// The parts of the query that must go for something to match.

@@ -1,6 +1,7 @@
 #include <sys/utsname.h>
 
 #include "libcore/base/error.hpp"
+#include "libcore/base/json.hpp"
 #include "libcore/base/process.hpp"
 #include "libcore/host/collectors.hpp"
 
@@ -27,11 +28,11 @@ void add_locality(std::optional<PciDevice>& device, const std::vector<PciDevice>
 
 void add_topology(const CaptureOptions& options, Snapshot& snapshot) {
   const Json topology = run_isolated("hwloc", options.timeout, [&] { return collect_topology(options); });
-  get_field(topology, "processors", snapshot.processors);
+  decode_value(reader_of(member(topology, "processors")), snapshot.processors);
   if (snapshot.source == "topology") {
-    get_field(topology, "host", snapshot.host);
-    get_field(topology, "interfaces", snapshot.interfaces);
-    get_field(topology, "adapters", snapshot.adapters);
+    decode_value(reader_of(member(topology, "host")), snapshot.host);
+    decode_value(reader_of(member(topology, "interfaces")), snapshot.interfaces);
+    decode_value(reader_of(member(topology, "adapters")), snapshot.adapters);
     return;
   }
   const auto places = topology.at("pci").get<std::vector<PciDevice>>();

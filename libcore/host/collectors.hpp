@@ -1,5 +1,6 @@
 #pragma once
 
+#include "libcore/base/json.hpp"
 #include "libcore/host/root.hpp"
 #include "libcore/mpi/installation.hpp"
 

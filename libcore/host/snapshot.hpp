@@ -12,12 +12,16 @@ struct NumaNode {
   int index = 0;
   std::uint64_t bytes = 0;
   std::string cpus;
+
+  OMPITOOL_FIELDS(index, bytes, cpus)
 };
 
 struct Cache {
   std::string name;
   std::uint64_t bytes = 0;
   int count = 0;
+
+  OMPITOOL_FIELDS(name, bytes, count)
 };
 
 struct Processors {
@@ -25,11 +29,15 @@ struct Processors {
   int packages = 0, cores = 0, threads = 0;
   std::vector<NumaNode> numa;
   std::vector<Cache> caches;
+
+  OMPITOOL_FIELDS(model, packages, cores, threads, numa, caches)
 };
 
 struct PcieLink {
   double gigatransfers = 0;
   int width = 0;
+
+  OMPITOOL_FIELDS(gigatransfers, width)
 };
 
 struct PciDevice {
@@ -40,6 +48,8 @@ struct PciDevice {
   std::string cpus{};
   Strings gpus{};
   std::optional<PcieLink> link{}, device_limit{}, slot_limit{};
+
+  OMPITOOL_FIELDS(address, driver, virtual_function, numa, cpus, gpus, link, device_limit, slot_limit)
 };
 
 struct Interface {
@@ -54,11 +64,15 @@ struct Interface {
   Strings members{};
   bool default_route = false;
   std::optional<PciDevice> pci{};
+
+  OMPITOOL_FIELDS(name, kind, up, carrier, mtu, speed_mbit, addresses, members, default_route, pci)
 };
 
 struct Gid {
   int index = 0;
   std::string value, type, interface;
+
+  OMPITOOL_FIELDS(index, value, type, interface)
 };
 
 struct Port {
@@ -71,6 +85,8 @@ struct Port {
   Strings rising{};
 
   [[nodiscard]] bool active() const { return state == "ACTIVE"; }
+
+  OMPITOOL_FIELDS(number, state, physical_state, link_layer, rate, lid, sm_lid, gids, pkeys, errors, rising)
 };
 
 struct Adapter {
@@ -93,6 +109,9 @@ struct Adapter {
   [[nodiscard]] bool is_ethernet() const { return fabric == "roce" || fabric == "iwarp"; }
   [[nodiscard]] bool is_software() const { return driver == "rxe" || driver == "siw"; }
   [[nodiscard]] bool uses_verbs() const;
+
+  OMPITOOL_FIELDS(name, driver, fabric, firmware, board, interfaces, ports, pci, device_node, seen_by_verbs,
+                  registration_error)
 };
 
 struct FabricLibrary {
@@ -104,6 +123,8 @@ struct FabricLibrary {
   std::vector<Provider> for_mpi;
   /// By provider, why a trial fi_domain failed.
   StringMap domain_errors;
+
+  OMPITOOL_FIELDS(path, version, problem, providers, for_mpi, domain_errors)
 };
 
 struct SingleCopy {
@@ -113,6 +134,8 @@ struct SingleCopy {
   bool seccomp = false;
   /// ok, missing or denied.
   std::string knem, xpmem;
+
+  OMPITOOL_FIELDS(cma, ptrace_scope, seccomp, knem, xpmem)
 };
 
 struct Limits {
@@ -121,6 +144,8 @@ struct Limits {
   bool may_lock_anything = false;
   std::optional<std::uint64_t> shm_bytes, shm_free;
   std::optional<bool> shm_writable;
+
+  OMPITOOL_FIELDS(memlock, slurmd_memlock, open_files, may_lock_anything, shm_bytes, shm_free, shm_writable)
 };
 
 struct MpiFacts {
@@ -134,10 +159,15 @@ struct MpiFacts {
   StringMap foreign_programs;
   /// The libfabric that it loads, and the one that it would load without LD_LIBRARY_PATH.
   std::string libfabric, own_libfabric;
+
+  OMPITOOL_FIELDS(kind, version, mpirun, mpicc, device, components, parameters, foreign_programs, libfabric,
+                  own_libfabric)
 };
 
 struct Unreadable {
   std::string what, reason;
+
+  OMPITOOL_FIELDS(what, reason)
 };
 
 struct Snapshot {
@@ -169,13 +199,9 @@ struct Snapshot {
   [[nodiscard]] std::string parameter(const std::string& name) const;
   /// "btl_vader_" or "btl_sm_".
   [[nodiscard]] std::string shm_prefix() const;
-};
 
-OMPITOOL_DECLARE_JSON(Processors);
-OMPITOOL_DECLARE_JSON(PciDevice);
-OMPITOOL_DECLARE_JSON(Interface);
-OMPITOOL_DECLARE_JSON(Adapter);
-OMPITOOL_DECLARE_JSON(FabricLibrary);
-OMPITOOL_DECLARE_JSON(Snapshot);
+  OMPITOOL_FIELDS(host, kernel, taken, source, processors, interfaces, adapters, verbs_problem, libfabric, single_copy,
+                  ime, limits, mpi, environment, missing_paths, lint, unreadable, failures)
+};
 
 }  // namespace ompitool

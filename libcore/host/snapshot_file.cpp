@@ -2,10 +2,22 @@
 
 #include "libcore/base/deadline.hpp"
 #include "libcore/base/error.hpp"
+#include "libcore/base/json.hpp"
 #include "libcore/base/units.hpp"
 
 namespace ompitool {
 namespace {
+
+template <typename Value>
+Value record_in(const Json& tree, const std::string& file) {
+  Value value;
+  try {
+    decode_value(reader_of(tree), value);
+  } catch (const Error& error) {
+    throw bad_input("{} is a damaged snapshot: {}; save it again", file, error.what());
+  }
+  return value;
+}
 
 Findings read_file(const fs::path& path, const std::function<void(const Snapshot&)>& visit) {
   const std::string name = path.string();
@@ -25,7 +37,7 @@ Findings read_file(const fs::path& path, const std::function<void(const Snapshot
     if (!parsed.contains("host"))
       throw bad_input("{} holds a snapshot without a host; save it again with probe --save", name);
     throw_if_interrupted();
-    visit(parsed.get<Snapshot>());
+    visit(record_in<Snapshot>(parsed, name));
     ++count;
     return false;
   };
@@ -33,7 +45,7 @@ Findings read_file(const fs::path& path, const std::function<void(const Snapshot
     const Json rest = Json::parse(text, on_event);
     if (count == 0 || !rest.contains("schema"))
       throw bad_input("{} holds no snapshot; make one with probe --save", name);
-    return rest.value("between_nodes", Findings());
+    return record_in<Findings>(member(rest, "between_nodes"), name);
   } catch (const Json::parse_error& error) {
     if (error.byte > text.size())
       throw bad_input("{} is truncated: it ends after {} bytes, before the JSON does; save or copy it again", name,
@@ -46,12 +58,12 @@ Findings read_file(const fs::path& path, const std::function<void(const Snapshot
 
 }  // namespace
 
-void SnapshotWriter::add(const Snapshot& snapshot) { entries_.push_back(to_text(snapshot)); }
+void SnapshotWriter::add(const Snapshot& snapshot) { entries_.push_back(serialise(snapshot)); }
 
 void SnapshotWriter::save(const fs::path& path) const {
   write_atomically(path,
                    fmt::format("{{\"schema\":1,\"version\":\"{}\",\"between_nodes\":{},\"snapshots\":[\n{}\n]}}\n",
-                               OMPITOOL_VERSION, to_text(between_nodes_), join(entries_, ",\n")));
+                               OMPITOOL_VERSION, serialise(between_nodes_), join(entries_, ",\n")));
 }
 
 Findings read_snapshots(const fs::path& path, const std::function<void(const Snapshot&)>& visit) {

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "libcore/base/environment.hpp"
+#include "libcore/base/json.hpp"
 #include "libcore/host/collectors.hpp"
 #include "libcore/host/hwloc_topology.hpp"
 

@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 
 #include "libcore/base/error.hpp"
+#include "libcore/base/json.hpp"
 #include "libcore/mpi/job.hpp"
 
 namespace ompitool {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "libcore/base/finding.hpp"
+#include "libcore/base/json.hpp"
 #include "libcore/base/process.hpp"
 
 namespace ompitool {

@@ -26,8 +26,6 @@ std::size_t rejected_sums(std::size_t pairs, double risk) {
 
 }  // namespace
 
-OMPITOOL_DEFINE_JSON(Summary, min, median, mean, p99, p99_9, max);
-
 Summary summarise(std::span<std::uint64_t> samples, double scale) {
   if (samples.empty()) return {};
   std::sort(samples.begin(), samples.end());

@@ -3,14 +3,15 @@
 #include <span>
 #include <vector>
 
-#include "libcore/base/json.hpp"
+#include "libcore/base/fields.hpp"
 
 namespace ompitool {
 
 struct Summary {
   double min = 0, median = 0, mean = 0, p99 = 0, p99_9 = 0, max = 0;
+
+  OMPITOOL_FIELDS(min, median, mean, p99, p99_9, max)
 };
-OMPITOOL_DECLARE_JSON(Summary);
 
 /// Over every sample, by nearest rank; each figure is multiplied by the scale. Sorts in place.
 Summary summarise(std::span<std::uint64_t> samples, double scale);

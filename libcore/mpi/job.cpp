@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include "libcore/base/error.hpp"
+#include "libcore/base/json.hpp"
 #include "libcore/host/hwloc_topology.hpp"
 
 namespace ompitool {

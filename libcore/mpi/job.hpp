@@ -1,5 +1,6 @@
 #pragma once
 
+#include "libcore/base/json.hpp"
 #include "libcore/base/process.hpp"
 #include "libcore/checks/verdict.hpp"
 #include "libcore/mpi/installation.hpp"

@@ -1,6 +1,7 @@
 #include "libcore/params/installed.hpp"
 
 #include "libcore/base/error.hpp"
+#include "libcore/base/json.hpp"
 #include "libcore/base/process.hpp"
 #include "libcore/fabric/libfabric.hpp"
 #include "libcore/params/knowledge.hpp"

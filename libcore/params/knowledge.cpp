@@ -1,44 +1,49 @@
 #include "libcore/params/knowledge.hpp"
 
+#include "libcore/base/data_files.hpp"
 #include "libcore/base/error.hpp"
-#include "libcore/base/yaml.hpp"
 #include "libcore/mpi/installation.hpp"
 
 namespace ompitool {
 namespace {
 
-Parameter read_parameter(const Json& entry) {
-  Parameter parameter{.name = text_of(entry, "name"),
-                      .level = static_cast<int>(to_integer(text_of(entry, "level")).value_or(9))};
-  get_field(entry, "framework", parameter.framework);
-  get_field(entry, "component", parameter.component);
-  get_field(entry, "type", parameter.type);
-  get_field(entry, "default", parameter.default_value);
-  get_field(entry, "help", parameter.help);
-  get_field(entry, "synonyms", parameter.synonyms);
-  get_field(entry, "deprecated", parameter.deprecated_names);
-  get_field(entry, "kind", parameter.presence);
-  get_field(entry, "replacement", parameter.replacement);
-  for (const auto& value : member(entry, "values").items())
-    parameter.enumerators.emplace_back(value.key(), to_integer(scalar_text(value.value())).value_or(0));
-  return parameter;
-}
+/// A parameter as the data files spell it.
+struct CatalogueEntry {
+  Parameter parameter{};
+  /// The series that have it.
+  Strings versions{};
+
+  void visit_fields(auto& visit) {
+    visit_in_order(
+        visit, split("name,level,framework,component,type,default,help,synonyms,deprecated,kind,replacement,values"),
+        parameter.name, parameter.level, parameter.framework, parameter.component, parameter.type,
+        parameter.default_value, parameter.help, parameter.synonyms, parameter.deprecated_names, parameter.presence,
+        parameter.replacement, parameter.enumerators);
+    visit("versions", versions);
+  }
+};
+
+struct Catalogue {
+  std::vector<CatalogueEntry> parameters, mpich;
+  Strings complete, constant;
+
+  OMPITOOL_FIELDS(parameters, mpich, complete, constant)
+};
 
 Registry read_registry(const std::string& file, const std::string& space) {
   Registry registry{.space = namespace_named(space)};
-  const Json data = load_data(file);
-  for (const auto& entry : data.at("parameters")) registry.parameters.push_back(read_parameter(entry));
+  for (const auto& entry : load_data<Catalogue>(file).parameters) registry.parameters.push_back(entry.parameter);
   registry.build_index();
   return registry;
 }
 
 void add_components(Registry& registry) {
   registry.projects = {{"mpi", "ompi"}, {"mca", "opal"}, {"opal", "opal"}, {"ompi", "ompi"}, {"orte", "orte"}};
-  const Json components = load_data("params/components.yaml");
-  for (const auto& project : components.at(registry.series()).items()) {
-    for (const auto& framework : project.value().items()) {
-      append(registry.in_source[framework.key()], framework.value().get<Strings>());
-      registry.projects.emplace(framework.key(), project.key());
+  const auto by_series = load_data<std::map<std::string, Named<Named<Strings>>>>("params/components.yaml");
+  for (const auto& [project, frameworks] : by_series.at(registry.series())) {
+    for (const auto& [framework, components] : frameworks) {
+      append(registry.in_source[framework], components);
+      registry.projects.emplace(framework, project);
     }
   }
   if (registry.series() == "5.0") {
@@ -56,15 +61,15 @@ void add_components(Registry& registry) {
 void add_open_mpi_knowledge(Registry& registry) {
   add_components(registry);
   registry.build_index();
-  const Json data = load_data("params/unlisted.yaml");
-  registry.complete_prefixes = data.at("complete").get<Strings>();
+  const auto data = load_data<Catalogue>("params/unlisted.yaml");
+  registry.complete_prefixes = data.complete;
   for (auto& parameter : registry.parameters)
-    if (has(data.at("constant"), parameter.name) || glob_matches("*_m??or_version", parameter.name) ||
+    if (has(data.constant, parameter.name) || glob_matches("*_m??or_version", parameter.name) ||
         parameter.name.ends_with("_release_version"))
       parameter.scope = "constant";
-  for (const auto& entry : data.at("parameters")) {
-    Parameter parameter = read_parameter(entry);
-    if (parameter.presence != "removed" && !has(entry.at("versions"), registry.series())) continue;
+  for (const auto& entry : data.parameters) {
+    Parameter parameter = entry.parameter;
+    if (parameter.presence != "removed" && !has(entry.versions, registry.series())) continue;
     const auto known = registry.index.find(parameter.name);
     if (known == registry.index.end()) {
       registry.parameters.push_back(std::move(parameter));
@@ -80,9 +85,9 @@ void add_open_mpi_knowledge(Registry& registry) {
 }
 
 void add_mpich_knowledge(Registry& registry) {
-  const Json data = load_data("params/unlisted.yaml");
-  for (const auto& entry : data.at("mpich")) {
-    Parameter parameter = read_parameter(entry);
+  const auto data = load_data<Catalogue>("params/unlisted.yaml");
+  for (const auto& entry : data.mpich) {
+    Parameter parameter = entry.parameter;
     parameter.presence = "removed";
     std::erase_if(registry.parameters, [&](const Parameter& listed) { return listed.name == parameter.name; });
     registry.parameters.push_back(std::move(parameter));

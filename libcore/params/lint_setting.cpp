@@ -1,6 +1,7 @@
 // The checks of one setting on its own.
 #include <fmt/format.h>
 
+#include "libcore/base/record.hpp"
 #include "libcore/base/subnet.hpp"
 #include "libcore/fabric/providers.hpp"
 #include "libcore/params/lint.hpp"
@@ -229,7 +230,7 @@ std::string written_as(const Setting& setting, const Namespace& space) {
   if (setting.origin == "command line")
     return fmt::format("--{} {} {}", space.cmdline_id, setting.name, shell_quote(setting.value));
   if (setting.origin == "-x") return fmt::format("-x {}={}", setting.name, setting.value);
-  if (setting.origin == "profile") return fmt::format("{}: {}", setting.name, to_text(setting.value));
+  if (setting.origin == "profile") return fmt::format("{}: {}", setting.name, serialise(setting.value));
   return setting.name + (setting.origin == "tune file" ? "=" : " = ") + setting.value;
 }
 

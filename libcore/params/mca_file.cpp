@@ -197,8 +197,6 @@ class Parser {
 
 }  // namespace
 
-OMPITOOL_DEFINE_JSON(Setting, name, value, origin, file, line);
-
 std::string Setting::source() const { return file.empty() ? origin : fmt::format("{} {}:{}", origin, file, line); }
 
 Settings variables_in_list(const std::string& list) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "libcore/base/json.hpp"
+#include "libcore/base/fields.hpp"
 #include "libcore/base/text.hpp"
 
 namespace ompitool {
@@ -17,9 +17,10 @@ struct Setting {
 
   /// "file /etc/x.conf:3", "environment"
   [[nodiscard]] std::string source() const;
+
+  OMPITOOL_FIELDS(name, value, origin, file, line)
 };
 using Settings = std::vector<Setting>;
-OMPITOOL_DECLARE_JSON(Setting);
 
 struct McaFile {
   Settings settings;

@@ -4,9 +4,6 @@
 
 namespace ompitool {
 
-OMPITOOL_DEFINE_JSON(Parameter, name, framework, component, type, default_value, help, enumerators, level, scope,
-                     synonyms, deprecated_names, presence, replacement);
-
 std::string Namespace::variable_for(const std::string& parameter) const {
   return dialect == Dialect::mca ? env_prefix + parameter : parameter;
 }

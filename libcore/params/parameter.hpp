@@ -1,6 +1,6 @@
 #pragma once
 
-#include "libcore/base/json.hpp"
+#include "libcore/base/fields.hpp"
 #include "libcore/base/text.hpp"
 
 namespace ompitool {
@@ -13,7 +13,7 @@ struct Parameter {
   std::string type = "string";
   std::string default_value{};
   std::string help{};
-  std::vector<std::pair<std::string, std::int64_t>> enumerators{};
+  Named<std::int64_t> enumerators{};
   int level = 9;
   /// constant, or whether a running job may change it: read-only or writeable. MPICH has its own words.
   std::string scope = "read-only";
@@ -24,8 +24,10 @@ struct Parameter {
   /// listed, hidden (valid but not listed), unbuilt (its component is not here) or removed.
   std::string presence = "listed";
   std::string replacement{};
+
+  OMPITOOL_FIELDS(name, framework, component, type, default_value, help, enumerators, level, scope, synonyms,
+                  deprecated_names, presence, replacement)
 };
-OMPITOOL_DECLARE_JSON(Parameter);
 
 /// How values are spelt. Each library has rules of its own.
 enum class Dialect { mca, mpich, libfabric, ucx };

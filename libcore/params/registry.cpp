@@ -4,9 +4,6 @@
 
 namespace ompitool {
 
-OMPITOOL_DEFINE_JSON(Registry, version, parameters, built, in_source, projects, complete_prefixes, sysconfdir,
-                     exhaustive);
-
 void Registry::build_index() {
   index.clear();
   all_names.clear();

@@ -37,8 +37,10 @@ struct Registry {
   Strings all_names{};
   /// By framework, the components whose parameters were listed.
   ComponentLists listed{};
+
+  // The parameters are left out: the cache has a faster form for them.
+  OMPITOOL_FIELDS(version, built, in_source, projects, complete_prefixes, sysconfdir, exhaustive)
 };
-OMPITOOL_DECLARE_JSON(Registry);
 
 bool lists_component(const ComponentLists& lists, const std::string& framework, const std::string& component);
 

@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "libcore/base/record.hpp"
+
 namespace ompitool {
 namespace {
 
@@ -16,9 +18,7 @@ constexpr std::string_view end_mark = "\nend\n";
 std::string pack_registry(const Registry& registry) {
   std::string text;
   const auto put = [&](const std::string& field) { text.append(field, 0, field.find('\0')).push_back('\0'); };
-  Json heading = registry;
-  heading.erase("parameters");
-  put(to_text(heading));
+  put(serialise(registry));
   for (const auto& parameter : registry.parameters) {
     for (const auto field : text_fields) put(parameter.*field);
     for (const auto field : list_fields) put(join(parameter.*field, ","));
@@ -37,9 +37,9 @@ std::optional<Registry> unpack_registry(std::string_view text) {
     text.remove_prefix(std::min(field.size() + 1, text.size()));
     return field;
   };
-  const Json heading = Json::parse(take(), nullptr, false);
-  if (!heading.is_object()) return std::nullopt;
-  auto registry = heading.get<Registry>();
+  const std::string_view heading = take();
+  if (!is_json_object(heading)) return std::nullopt;
+  auto registry = deserialise<Registry>(heading);
   while (!text.empty()) {
     Parameter& parameter = registry.parameters.emplace_back();
     for (const auto field : text_fields) parameter.*field = take();

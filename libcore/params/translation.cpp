@@ -1,6 +1,6 @@
 #include "libcore/params/translation.hpp"
 
-#include "libcore/base/yaml.hpp"
+#include "libcore/base/data_files.hpp"
 #include "libcore/params/registry.hpp"
 
 namespace ompitool {
@@ -8,15 +8,20 @@ namespace {
 
 constexpr const char* old_single_copy = "btl_vader_single_copy_mechanism";
 
+/// From the old name to the new one.
+struct Renames {
+  Named<std::string> names, prefixes;
+
+  OMPITOOL_FIELDS(names, prefixes)
+};
+
 std::string renamed(const std::string& name, bool forward) {
-  static const Json renames = load_data("params/renames.yaml");
-  for (const char* table : {"names", "prefixes"}) {
-    for (const auto& pair : renames.at(table).items()) {
-      const std::string from = forward ? pair.key() : scalar_text(pair.value());
-      if (name == from || (table[0] == 'p' && name.starts_with(from)))
-        return (forward ? scalar_text(pair.value()) : pair.key()) + name.substr(from.size());
-    }
-  }
+  static const auto renames = load_data<Renames>("params/renames.yaml");
+  for (const auto& [older, newer] : renames.names)
+    if (name == (forward ? older : newer)) return forward ? newer : older;
+  for (const auto& [older, newer] : renames.prefixes)
+    if (const std::string& from = forward ? older : newer; name.starts_with(from))
+      return (forward ? newer : older) + name.substr(from.size());
   return name;
 }
 

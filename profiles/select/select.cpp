@@ -156,14 +156,14 @@ void require_harmless(const Profile& profile) {
 
 Choice choose_profile(LiveNode& node, const SelectPolicy& policy) {
   Choice choice;
-  const auto note = [&](const fs::path& path, const char* outcome, const std::string& reason) {
-    choice.candidates.push_back({{"path", path}, {"outcome", outcome}, {"reason", reason}});
+  const auto note = [&](const fs::path& path, Standing outcome, const std::string& reason) {
+    choice.candidates.push_back({path, outcome, reason});
   };
   const auto unless_damaged = [&](const fs::path& path, const std::function<void()>& action) {
     try {
       action();
     } catch (const Error& error) {
-      note(path, "damaged", error.what());
+      note(path, Standing::damaged, error.what());
       choice.findings.push_back(
           {"select.damaged-profile",
            Severity::warning,
@@ -193,7 +193,7 @@ Choice choose_profile(LiveNode& node, const SelectPolicy& policy) {
           reason = "--require asks for " + join(policy.require, " or ");
         if (!reason && !policy.require.empty() && has(labels_of(heading), "rdma") && !node.has_active_adapter())
           reason = fmt::format("the provider {} needs an adapter with an active port", heading.provider);
-        if (reason) return note(path, "lost", *reason);
+        if (reason) return note(path, Standing::lost, *reason);
         contenders.push_back({path, index, std::move(heading)});
       });
     }
@@ -204,15 +204,15 @@ Choice choose_profile(LiveNode& node, const SelectPolicy& policy) {
   const Contender* winner = nullptr;
   for (const auto& contender : contenders) {
     if (winner != nullptr) {
-      note(contender.path, "lost", why_beaten(contender, *winner, policy));
+      note(contender.path, Standing::lost, why_beaten(contender, *winner, policy));
       continue;
     }
     unless_damaged(contender.path, [&] {
       Profile profile = load_profile(contender.path);
       require_harmless(profile);
       format_export(profile, {"sh"});  // throws at a value that cannot be printed
-      if (const auto reason = node.unusable_link(profile)) return note(contender.path, "lost", *reason);
-      note(contender.path, "won",
+      if (const auto reason = node.unusable_link(profile)) return note(contender.path, Standing::lost, *reason);
+      note(contender.path, Standing::won,
            profile.match.empty() ? "it fits every node" : "it fits by " + join(keys_of(profile.match)));
       choice.profile = std::move(profile);
       winner = &contender;

@@ -16,10 +16,21 @@ struct SelectPolicy {
   bool thorough = false;
 };
 
+enum class Standing { won, lost, damaged };
+constexpr auto enum_names(Standing /*any*/) { return std::array{"won", "lost", "damaged"}; }
+
+/// How one profile fared.
+struct Candidate {
+  std::string path;
+  Standing outcome = Standing::lost;
+  std::string reason;
+
+  OMPITOOL_FIELDS(path, outcome, reason)
+};
+
 struct Choice {
   std::optional<Profile> profile;
-  /// For each profile: path, outcome and reason.
-  Json candidates = Json::array();
+  std::vector<Candidate> candidates;
   Findings findings;
 };
 

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "libcore/base/error.hpp"
+#include "libcore/base/json.hpp"
 #include "libcore/base/units.hpp"
 #include "profiles/tune/tuner.hpp"
 

@@ -1,5 +1,6 @@
 // An existing profile, measured against the defaults again.
 #include "libcore/base/error.hpp"
+#include "libcore/base/json.hpp"
 #include "libcore/base/units.hpp"
 #include "profiles/export/export.hpp"
 #include "profiles/tune/trial_rules.hpp"

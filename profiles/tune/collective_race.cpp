@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "libcore/base/error.hpp"
+#include "libcore/base/json.hpp"
 #include "libcore/base/units.hpp"
 
 namespace ompitool {

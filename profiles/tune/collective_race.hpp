@@ -1,5 +1,6 @@
 #pragma once
 
+#include "libcore/base/json.hpp"
 #include "profiles/tune/trial_rules.hpp"
 
 namespace ompitool {

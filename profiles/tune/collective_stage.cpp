@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "libcore/base/error.hpp"
+#include "libcore/base/json.hpp"
 #include "profiles/tune/collective_race.hpp"
 
 namespace ompitool {

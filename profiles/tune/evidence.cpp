@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "libcore/base/json.hpp"
 #include "libcore/base/units.hpp"
 #include "profiles/tune/tuner.hpp"
 
@@ -16,7 +17,11 @@ Json factor(double log_gain) { return std::isfinite(log_gain) ? rounded(std::exp
 
 }  // namespace
 
-OMPITOOL_DEFINE_JSON(StageReport, name, outcome, reason, settings, launches, pairs, results, rejected);
+void to_json(Json& json, const StageReport& item) {
+  json = {{"name", item.name},         {"outcome", item.outcome},   {"reason", item.reason},
+          {"settings", item.settings}, {"launches", item.launches}, {"pairs", item.pairs},
+          {"results", item.results},   {"rejected", item.rejected}};
+}
 
 Json Tuner::report() const {
   Json settings = Json::object(), rules = Json::array();

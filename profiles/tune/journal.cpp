@@ -3,6 +3,7 @@
 #include <random>
 
 #include "libcore/base/error.hpp"
+#include "libcore/base/json.hpp"
 #include "libcore/base/units.hpp"
 
 namespace ompitool {

@@ -16,8 +16,6 @@ bool is_harmed(const std::vector<double>& gains) {
 
 }  // namespace
 
-OMPITOOL_DEFINE_JSON(Trial, costs, condition, failure);
-
 Comparison judge(const std::vector<std::pair<Trial, Trial>>& pairs, std::size_t first_metric, std::size_t metrics,
                  double least_gain, bool last_look) {
   Comparison comparison{.pairs = pairs.size()};

@@ -1,5 +1,6 @@
 // A whole run: the stages in turn under one budget.
 #include "libcore/base/error.hpp"
+#include "libcore/base/json.hpp"
 #include "libcore/launch/host_list.hpp"
 #include "profiles/tune/tuner.hpp"
 

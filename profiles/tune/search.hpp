@@ -23,8 +23,9 @@ struct Trial {
   /// A figure that no setting can change. Trials compare only where it agrees; 0 is unknown, -1 that it changed midway.
   double condition = 0;
   std::string failure{};
+
+  OMPITOOL_FIELDS(costs, condition, failure)
 };
-OMPITOOL_DECLARE_JSON(Trial);
 
 struct Change {
   double before, after;

@@ -1,6 +1,7 @@
 #include "profiles/tune/trial_rules.hpp"
 
 #include "libcore/base/error.hpp"
+#include "libcore/base/json.hpp"
 #include "libcore/base/units.hpp"
 
 namespace ompitool {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "libcore/base/json.hpp"
 #include "profiles/tune/tuner.hpp"
 
 // Collective rules on trial in a real job.

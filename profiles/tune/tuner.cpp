@@ -6,6 +6,7 @@
 #include <set>
 
 #include "libcore/base/error.hpp"
+#include "libcore/base/json.hpp"
 #include "libcore/host/collectors.hpp"
 #include "libcore/launch/host_list.hpp"
 #include "libcore/params/configuration.hpp"

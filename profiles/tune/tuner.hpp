@@ -1,5 +1,6 @@
 #pragma once
 
+#include "libcore/base/json.hpp"
 #include "libcore/launch/fleet.hpp"
 #include "libcore/mpi/job.hpp"
 #include "libcore/params/installed.hpp"
@@ -64,7 +65,8 @@ struct StageReport {
   std::size_t launches = 0, pairs = 0;
   Json results = Json::array(), rejected = Json::array();
 };
-OMPITOOL_DECLARE_JSON(StageReport);
+
+void to_json(Json& json, const StageReport& item);
 
 /// What the stages of one run share.
 class Tuner {

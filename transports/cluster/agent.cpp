@@ -3,6 +3,7 @@
 #include <list>
 
 #include "libcore/base/error.hpp"
+#include "libcore/base/json.hpp"
 #include "libcore/host/collectors.hpp"
 #include "libcore/launch/fleet.hpp"
 #include "transports/cluster/pairs.hpp"

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "libcore/base/error.hpp"
+#include "libcore/base/json.hpp"
 #include "transports/cluster/pairs.hpp"
 
 namespace ompitool {

@@ -5,6 +5,8 @@
 
 #include <set>
 
+#include "libcore/base/json.hpp"
+
 namespace ompitool {
 namespace {
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "libcore/base/json.hpp"
 #include "libcore/checks/cluster.hpp"
 #include "libcore/launch/fleet.hpp"
 #include "transports/pingpong.hpp"

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "libcore/base/error.hpp"
+#include "libcore/base/json.hpp"
 #include "libcore/base/subnet.hpp"
 #include "libcore/launch/host_list.hpp"
 #include "transports/control/socket.hpp"

@@ -2,6 +2,7 @@
 #include <fmt/ranges.h>
 
 #include "libcore/base/error.hpp"
+#include "libcore/base/json.hpp"
 #include "libcore/base/units.hpp"
 #include "transports/pingpong.hpp"
 #include "transports/placement.hpp"
