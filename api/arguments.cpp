@@ -4,14 +4,13 @@
 #include "libcore/base/json.hpp"
 #include "libcore/base/units.hpp"
 #include "libcore/base/yaml.hpp"
-#include "libcore/checks/checks.hpp"
 #include "libcore/launch/host_list.hpp"
 
 namespace ompitool {
 
 struct Options::State {
   std::map<std::string, Strings> values;
-  Progress progress = [](std::string_view) {};
+  Progress progress;
 };
 
 struct Report::State {
@@ -33,8 +32,8 @@ const Json* at_pointer(const Json& document, std::string_view pointer) {
 Status settle_findings(Json& document, const Arguments& arguments) {
   if (!document.contains("findings")) return Status::ok;
   auto findings = document["findings"].get<Findings>();
-  for (const auto& pattern : arguments.list("ignore"))
-    std::erase_if(findings, [&](const Finding& finding) { return glob_matches(pattern, finding.id); });
+  const Strings ignored = arguments.list("ignore");
+  std::erase_if(findings, [&](const Finding& finding) { return finding.id.matches_any(ignored); });
   sort_by_severity(findings);
   document["findings"] = findings;
   for (auto& finding : document["findings"])
@@ -59,7 +58,12 @@ Options& Options::add(std::string_view name, std::string_view value) {
 }
 
 Options& Options::on_progress(std::function<void(std::string_view)> receiver) {
-  if (receiver) state_->progress = std::move(receiver);
+  if (!receiver) return *this;
+  return on_message([receiver = std::move(receiver)](Importance, std::string_view text) { receiver(text); });
+}
+
+Options& Options::on_message(std::function<void(Importance, std::string_view)> receiver) {
+  state_->progress = Progress(std::move(receiver));
   return *this;
 }
 
@@ -92,6 +96,7 @@ Report Arguments::perform(const Options& options, const char* command, std::stri
     if (!has(names, option.first))
       throw bad_input("{} takes no option '{}'{}", command, option.first, suggestion(option.first, names));
   const Arguments arguments(options);
+  for (const auto& remark : remarks_on_unknown_ids(arguments.list("ignore"))) arguments.progress().notice(remark);
   try {
     Json document = {{"schema", 1},
                      {"tool", "ompitool"},

@@ -3,8 +3,9 @@
 #include <ompitool/ompitool.hpp>
 
 #include "libcore/base/deadline.hpp"
-#include "libcore/base/finding.hpp"
 #include "libcore/base/json.hpp"
+#include "libcore/base/progress.hpp"
+#include "libcore/findings/finding.hpp"
 #include "libcore/launch/fleet.hpp"
 
 namespace ompitool {

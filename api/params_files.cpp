@@ -103,7 +103,9 @@ Findings export_warnings(Profile profile, const std::string& text, const Argumen
   Linter linter(registries, false);
   Findings findings = review_profile(linter, registries, profile, text).findings;
   std::erase_if(findings, [](const Finding& finding) {
-    return finding.severity == Severity::info || finding.fix.starts_with("export PRTE_");
+    // Export itself moves a setting to the launcher's variable, or says that it cannot.
+    const bool moves_to_launcher = !finding.successor.empty() && finding.successor.begin()->first.starts_with("PRTE_");
+    return finding.severity == Severity::info || moves_to_launcher;
   });
   for (auto& finding : findings) finding.severity = Severity::warning;
   return findings;

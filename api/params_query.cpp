@@ -107,8 +107,7 @@ Json run_params_show(const Arguments& arguments) {
   const Registry& registry = registries.get(spaces[0]);
   const Findings reasons =
       Linter(registries, false).review(registry, {registry.space.parameter_for(typed).value_or(typed), "1"}).findings;
-  throw bad_input("{}", reasons.empty() ? typed + " is not a listed parameter"
-                                        : replace_all(reasons[0].message, " and is ignored", ""));
+  throw bad_input("{}", reasons.empty() ? typed + " is not a listed parameter" : reasons[0].message);
 }
 
 }  // namespace

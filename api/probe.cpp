@@ -30,7 +30,7 @@ void add_verification(Json& report, const Snapshot& node, const Arguments& argum
   Findings findings = report["findings"];
   Json& verified = report["verified"] = {{"providers", Json::array()}};
   if (const auto mpi = find_mpi(arguments.text("mpi"))) {
-    arguments.progress()("running a two-rank job");
+    arguments.progress().step("running a two-rank job");
     try {
       append(findings, verify_mpi(Worker::prepare(*mpi, arguments.text("worker")), node, timeout, verified));
     } catch (const Error& error) {
@@ -58,7 +58,7 @@ Json cluster_report(const ClusterComparison& comparison, Findings findings) {
 
 Json probe_hosts(const Arguments& arguments, SnapshotWriter* writer) {
   const FleetOptions options = arguments.fleet();
-  arguments.progress()(fmt::format("starting on {} host(s)", options.hosts.size()));
+  arguments.progress().step(fmt::format("starting on {} host(s)", options.hosts.size()));
   Fleet fleet(options);
   ClusterComparison comparison;
   ReachCheck reach;
@@ -68,7 +68,7 @@ Json probe_hosts(const Arguments& arguments, SnapshotWriter* writer) {
         reach.add(node);
         if (writer != nullptr) writer->add(node);
       });
-  arguments.progress()("checking reachability and the path MTU");
+  arguments.progress().step("checking reachability and the path MTU");
   append(findings, reach.run(fleet));
   append(findings, fleet.lost_hosts());
   if (writer != nullptr) writer->add(findings);
@@ -97,12 +97,10 @@ void write_fix_profile(const fs::path& path, const Findings& findings, const Str
   Profile profile{.name = path.stem(), .description = "The fixes from ompitool probe that are settings."};
   // The gravest finding has the last word on a setting.
   for (auto finding = findings.rbegin(); finding != findings.rend(); ++finding) {
-    const bool is_ignored = std::any_of(ignored.begin(), ignored.end(),
-                                        [&](const std::string& pattern) { return glob_matches(pattern, finding->id); });
-    if (finding->severity == Severity::info || is_ignored) continue;
+    if (finding->severity == Severity::info || finding->id.matches_any(ignored)) continue;
     profile.add(finding->settings);
     for (const auto& setting : finding->settings)
-      profile.evidence[std::string(without_prefix(setting.first, "OMPI_MCA_"))] = {{"finding", finding->id},
+      profile.evidence[std::string(without_prefix(setting.first, "OMPI_MCA_"))] = {{"finding", finding->id.text()},
                                                                                    {"evidence", finding->evidence}};
   }
   replace_keeping_backup(path, format_profile(profile));

@@ -69,7 +69,7 @@ Json run_select(const Arguments& arguments) {
                         "see: ompitool select --explain"});
   }
   if (report["profile"].is_null() &&
-      (!policy.require.empty() || find_by(findings, &Finding::id, "select.failed") == nullptr))
+      (!policy.require.empty() || find_by(findings, &Finding::id, FindingId("select.failed")) == nullptr))
     findings.push_back({"select.no-match", policy.require.empty() ? Severity::warning : Severity::error,
                         policy.require.empty()
                             ? "no profile fits this node"

@@ -67,5 +67,7 @@ Invocation parse_command_line(Strings words);
 /// The candidates for the last of the words; the single candidate ":files" asks the shell for file names.
 Strings complete(const Strings& words);
 void write_manual(const std::string& folder);
+/// The text of docs/findings.md.
+std::string findings_page();
 
 }  // namespace ompitool::cli

@@ -42,7 +42,7 @@ int execute(Invocation invocation) {
   for (const auto& [name, values] : invocation.values)
     for (const auto& value : values) options.add(name, value);
   ProgressLine progress;
-  options.on_progress([&](std::string_view text) { progress.show(text); });
+  options.on_message([&](Importance importance, std::string_view text) { progress.show(importance, text); });
   const Report report = command.operation(options);
   progress.clear();
 
@@ -61,6 +61,10 @@ int dispatch(const Strings& words) {
   // Three commands serve other programs, and stay out of the help.
   if (!words.empty() && words[0] == "complete") {
     for (const auto& candidate : complete({words.begin() + 1, words.end()})) print(stdout, candidate + "\n");
+    return 0;
+  }
+  if (words == Strings{"manual", "--findings"}) {
+    print(stdout, findings_page());
     return 0;
   }
   if (words.size() == 2 && words[0] == "manual") {

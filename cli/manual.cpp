@@ -1,7 +1,9 @@
 #include <fmt/format.h>
 
 #include "cli/command.hpp"
+#include "libcore/base/enums.hpp"
 #include "libcore/base/files.hpp"
+#include "libcore/findings/table.hpp"
 
 namespace ompitool::cli {
 namespace {
@@ -39,6 +41,24 @@ void write_page(const fs::path& folder, const CommandSpec& command, const std::s
 }
 
 }  // namespace
+
+std::string findings_page() {
+  std::string page =
+      "# Findings\n\n"
+      "<!-- Made from libcore/findings/table.hpp by `ompitool manual --findings`. -->\n\n"
+      "An error makes a command exit 1, and so does a warning with `--strict`. `--ignore ID` (a glob works) leaves one "
+      "out;\n"
+      "an id that is not on this page gets a line on standard error with the nearest one. Severities are given as E, W "
+      "and\n"
+      "I (info); where there are several, the situation decides.\n";
+  for (const auto& heading : names_of<Topic>()) {
+    page += fmt::format("\n## {}\n\n| Id | | Meaning |\n|---|---|---|\n", heading);
+    for (const FindingKind& kind : finding_kinds)
+      if (name_of(kind.topic) == heading)
+        page += fmt::format("| `{}` | {} | {} |\n", kind.id, kind.severities, kind.meaning);
+  }
+  return page;
+}
 
 void write_manual(const std::string& folder) {
   for (const auto& command : commands()) write_page(folder, command, "");

@@ -132,7 +132,7 @@ void measure_links(std::vector<LinkRequest> links, const Sweep& sweep, const Pee
       measurement.conditions = member(message, "conditions");
       if (!message.contains("result")) continue;
       measurement.results.push_back(message["result"]);
-      progress(fmt::format("{}: {} done", link.transport, format_size(measurement.results.back().bytes)));
+      progress.tick(fmt::format("{}: {} done", link.transport, format_size(measurement.results.back().bytes)));
     }
     receive(std::move(measurement));
   }
@@ -143,8 +143,8 @@ void measure_links(std::vector<LinkRequest> links, const Sweep& sweep, const Pee
 void serve_pingpong(const std::string& address, int port, const EndOptions& options, double patience, double timeout,
                     const Progress& progress) {
   Fd listener = bind_socket(address, port);
-  progress(fmt::format("listening on {} port {}", address.empty() ? "all addresses," : address,
-                       SocketAddress::local_end(listener).port()));
+  progress.notice(fmt::format("listening on {} port {}", address.empty() ? "all addresses," : address,
+                              SocketAddress::local_end(listener).port()));
   for (const Deadline deadline(patience); Fd socket = accept_connection(listener, deadline);) {
     const int descriptor = socket.get();
     Channel control(std::move(socket), timeout);
@@ -152,7 +152,7 @@ void serve_pingpong(const std::string& address, int port, const EndOptions& opti
       greet(control, options.token);
     } catch (const Error& error) {
       if (options.token.empty() || error.status() == Status::interrupted) throw;
-      progress(fmt::format("turned a caller away: {}", error.what()));
+      progress.notice(fmt::format("turned a caller away: {}", error.what()));
       continue;
     }
     listener.reset();

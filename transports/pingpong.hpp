@@ -1,6 +1,7 @@
 #pragma once
 
 #include "libcore/base/json.hpp"
+#include "libcore/base/progress.hpp"
 #include "libcore/measure/statistics.hpp"
 #include "libcore/mpi/job.hpp"
 #include "transports/session.hpp"

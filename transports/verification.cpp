@@ -29,8 +29,7 @@ std::string try_provider(const Provider& provider, const std::string& library, d
                          .tunables = resolve_tunables(),
                          .libfabric = library};
   try {
-    measure_links(
-        {link}, short_checked_sweep(timeout), {}, [](std::string_view) {}, require_intact);
+    measure_links({link}, short_checked_sweep(timeout), {}, Progress(), require_intact);
     return "";
   } catch (const Error& error) {
     rethrow_if_interrupted(error);
@@ -82,7 +81,7 @@ Findings verify_providers(Json& providers, double timeout, const Progress& progr
         provider.name + provider.type + (is_software_provider(provider.name) ? "" : provider.domain);
     const auto [outcome, is_new] = reasons.try_emplace(key);
     if (is_new) {
-      progress(fmt::format("verifying {} {}", provider.name, provider.type));
+      progress.step(fmt::format("verifying {} {}", provider.name, provider.type));
       outcome->second = try_provider(provider, library, timeout);
       if (!outcome->second.empty()) findings.push_back(provider_failure(provider, outcome->second));
     }
@@ -99,8 +98,8 @@ Findings verify_mpi(const Worker& worker, const Snapshot& node, double timeout, 
   const auto trial = [&](const char* scope, const StringMap& settings, const MpiPath* predicted) {
     const std::string where = replace_all(scope, "_", " ");
     try {
-      const Measurement measurement = measure_mpi(worker, {.settings = settings, .timeout = timeout},
-                                                  short_checked_sweep(timeout), [](std::string_view) {});
+      const Measurement measurement =
+          measure_mpi(worker, {.settings = settings, .timeout = timeout}, short_checked_sweep(timeout), Progress());
       require_intact(measurement);
       const auto path = measurement.conditions.at("mpi").get<MpiPath>();
       // MPICH logs nothing about its shared memory, and not every UCX logs its transports.

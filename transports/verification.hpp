@@ -1,6 +1,7 @@
 #pragma once
 
 #include "libcore/base/json.hpp"
+#include "libcore/base/progress.hpp"
 #include "transports/pingpong.hpp"
 
 // Proof by real, checked transfers on this node.

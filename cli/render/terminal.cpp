@@ -94,14 +94,11 @@ std::string findings_tally(const Json& findings) {
   return join(parts) + "\n";
 }
 
-void ProgressLine::show(std::string_view text) {
+void ProgressLine::show(Importance importance, std::string_view text) {
   std::string line = printable(text);
   winsize window{};
-  // Steps pass; what the user must act on, or may want to read afterwards, stays.
-  const bool stays = !is_terminal(STDERR_FILENO) || mentions(text, "listening") || mentions(text, ": kept ") ||
-                     mentions(text, "turned") || text.starts_with("starting afresh") ||
-                     text.starts_with("measuring without");
-  if (!is_terminal(STDERR_FILENO) && text.ends_with(" done")) return;
+  const bool stays = !is_terminal(STDERR_FILENO) || importance == Importance::notice;
+  if (stays && importance == Importance::tick) return;
   if (!stays && ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col > 1)
     line.resize(std::min<std::size_t>(line.size(), window.ws_col - 1U));
   clear();

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <ompitool/importance.hpp>
+
 #include "libcore/base/json.hpp"
 #include "libcore/base/text.hpp"
 
@@ -26,7 +28,7 @@ class ProgressLine {
   ProgressLine& operator=(const ProgressLine&) = delete;
   ~ProgressLine() { clear(); }
 
-  void show(std::string_view text);
+  void show(Importance importance, std::string_view text);
   void clear();
 
  private:

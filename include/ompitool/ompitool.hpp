@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <ompitool/error.hpp>
+#include <ompitool/importance.hpp>
 #include <string>
 #include <string_view>
 
@@ -22,6 +23,8 @@ class OMPITOOL_API Options {
   Options& add(std::string_view name, std::string_view value = "true");
   /// Receives one line for each step of a long operation.
   Options& on_progress(std::function<void(std::string_view)> receiver);
+  /// The same lines, each with its importance. It replaces the receiver of on_progress().
+  Options& on_message(std::function<void(Importance, std::string_view)> receiver);
 
  private:
   friend class Arguments;

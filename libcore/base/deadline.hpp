@@ -4,13 +4,9 @@
 
 #include <algorithm>
 #include <chrono>
-#include <functional>
 #include <span>
-#include <string_view>
 
 namespace ompitool {
-
-using Progress = std::function<void(std::string_view)>;
 
 inline double now_seconds() {
   return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();

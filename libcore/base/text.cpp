@@ -75,6 +75,13 @@ std::string join(const Strings& pieces, std::string_view separator) {
   return fmt::format("{}", fmt::join(pieces, separator));
 }
 
+std::string abridged(const Strings& names, std::size_t most) {
+  if (names.empty()) return "none";
+  if (names.size() <= most) return join(names);
+  return fmt::format("{} and {} more", join({names.begin(), names.begin() + static_cast<long>(most)}),
+                     names.size() - most);
+}
+
 std::string lower(std::string_view text) {
   std::string result(text);
   for (char& c : result) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
@@ -138,6 +145,24 @@ std::optional<std::string> nearest(std::string_view typed, const Strings& candid
     limit = distance - 1;
   }
   return best;
+}
+
+std::string nearest_to_pattern(std::string_view pattern, const Strings& candidates) {
+  const std::string wanted = join(split(lower(pattern.substr(0, 100)), "*"), "");
+  const auto distance_to = [&](std::string_view text) {
+    return edit_distance(wanted, text, wanted.size() + text.size());
+  };
+  const auto unlikeness = [&](std::string_view candidate) {
+    // The best fit to any part of the candidate counts first, and the fit to the whole breaks ties.
+    std::size_t best_part = distance_to(candidate);
+    for (std::size_t start = 0; start + wanted.size() <= candidate.size(); ++start)
+      best_part = std::min(best_part, distance_to(candidate.substr(start, wanted.size())));
+    return std::pair{best_part, distance_to(candidate)};
+  };
+  const auto best =
+      std::min_element(candidates.begin(), candidates.end(),
+                       [&](const std::string& a, const std::string& b) { return unlikeness(a) < unlikeness(b); });
+  return best == candidates.end() ? "" : *best;
 }
 
 std::string suggestion(std::string_view typed, const Strings& candidates) {

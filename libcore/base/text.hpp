@@ -22,6 +22,8 @@ Strings split(std::string_view text, std::string_view separators = ",");
 /// Keeps empty lines, so that indices are line numbers less one.
 Strings lines_of(std::string_view text);
 std::string join(const Strings& pieces, std::string_view separator = ", ");
+/// "a, b, c and 253 more"
+std::string abridged(const Strings& names, std::size_t most = 6);
 std::string lower(std::string_view text);
 std::string upper(std::string_view text);
 std::string replace_all(std::string text, std::string_view from, std::string_view to);
@@ -34,6 +36,8 @@ bool natural_less(const std::string& left, const std::string& right);
 std::optional<std::int64_t> to_integer(std::string_view text, int base = 10);
 /// The candidate that a typo most likely meant, if any is close.
 std::optional<std::string> nearest(std::string_view typed, const Strings& candidates);
+/// The candidate that is most like a name, a part of one or a glob, however unlike it is.
+std::string nearest_to_pattern(std::string_view pattern, const Strings& candidates);
 /// "; did you mean X?", or nothing.
 std::string suggestion(std::string_view typed, const Strings& candidates);
 std::string shell_quote(std::string_view text);

@@ -86,64 +86,77 @@ void check_active(const Adapter& adapter, const Port& port, Findings& findings) 
          fmt::format("reset them (perfquery -R -C {} -P {}), run a job and probe again", adapter.name, port.number)});
 }
 
+void check_device_file(const Snapshot& node, const Adapter& adapter, Findings& findings) {
+  const std::string seen = "the kernel has " + adapter.name;
+  if (adapter.device_node == "missing" || adapter.device_node == "denied")
+    findings.push_back(
+        {"rdma.no-device-node", Severity::error,
+         fmt::format("{}, but its device file is {}", seen,
+                     adapter.device_node == "missing" ? "missing" : "not open to this user"),
+         adapter.uses_verbs() ? "/sys/class/infiniband lists it; /dev/infiniband/uverbs* is " + adapter.device_node
+                              : "/dev/" + adapter.name + " is " + adapter.device_node,
+         adapter.uses_verbs()
+             ? "modprobe -a ib_uverbs rdma_ucm && chmod a+rw /dev/infiniband/uverbs* /dev/infiniband/rdma_cm\nfor a "
+               "container: --device=/dev/infiniband"
+             : "load its user driver, and make the file mode 0666"});
+  else if (adapter.seen_by_verbs == false && !node.verbs_problem.empty())
+    findings.push_back({"rdma.no-library", Severity::error, seen + ", but libibverbs cannot be loaded",
+                        node.verbs_problem, "apt-get install libibverbs1 ibverbs-providers"});
+  else if (adapter.seen_by_verbs == false && adapter.fabric != "usnic")
+    findings.push_back({"rdma.no-driver", Severity::error,
+                        fmt::format("{}, but libibverbs has no plug-in for the driver {}", seen, adapter.driver),
+                        "its device file is there, and ibv_get_device_list leaves it out",
+                        "apt-get install ibverbs-providers"});
+}
+
+void check_each_port(const Snapshot& node, const Adapter& adapter, Findings& findings) {
+  for (const auto& port : adapter.ports) {
+    if (port.active()) check_active(adapter, port, findings);
+    if (!port.active() && !port.state.empty()) check_inactive(node, adapter, port, findings);
+  }
+}
+
+void check_pcie_link(const Snapshot& /*node*/, const Adapter& adapter, Findings& findings) {
+  const auto text = [](const PcieLink& link) { return fmt::format("{} GT/s x{}", link.gigatransfers, link.width); };
+  if (!adapter.pci || adapter.pci->virtual_function || !adapter.pci->link || !adapter.pci->device_limit) return;
+  const PciDevice& pci = *adapter.pci;
+  const auto below = [&](const PcieLink& limit) {
+    return pci.link->width < std::min(limit.width, pci.device_limit->width) ||
+           pci.link->gigatransfers < std::min(limit.gigatransfers, pci.device_limit->gigatransfers);
+  };
+  if (!below(*pci.device_limit)) return;
+  const std::string evidence =
+      fmt::format("{} runs at {}; the card can do {}, the slot {}", pci.address, text(*pci.link),
+                  text(*pci.device_limit), pci.slot_limit ? text(*pci.slot_limit) : "is unknown");
+  if (pci.slot_limit && below(*pci.slot_limit))
+    findings.push_back({"pcie.degraded", Severity::warning,
+                        adapter.name + "'s PCIe link trained below what card and slot support", evidence,
+                        fmt::format("reseat the card at {}, and check the slot's speed in the firmware", pci.address)});
+  else
+    findings.push_back({"pcie.slow-slot", Severity::info, adapter.name + " could go faster in another slot", evidence,
+                        "nothing, if that is by design"});
+}
+
+/// Runs a check of one adapter on each, and names that adapter in what it finds.
+void check_each_adapter(void (*check)(const Snapshot&, const Adapter&, Findings&), const Snapshot& node,
+                        Findings& findings) {
+  for (const auto& adapter : node.adapters) {
+    Findings own;
+    check(node, adapter, own);
+    for (auto& finding : own) finding.device = adapter.name;
+    append(findings, own);
+  }
+}
+
 }  // namespace
 
 void check_user_space_access(const Snapshot& node, Findings& findings) {
-  for (const auto& adapter : node.adapters) {
-    const std::string seen = "the kernel has " + adapter.name;
-    if (adapter.device_node == "missing" || adapter.device_node == "denied")
-      findings.push_back(
-          {"rdma.no-device-node", Severity::error,
-           fmt::format("{}, but its device file is {}", seen,
-                       adapter.device_node == "missing" ? "missing" : "not open to this user"),
-           adapter.uses_verbs() ? "/sys/class/infiniband lists it; /dev/infiniband/uverbs* is " + adapter.device_node
-                                : "/dev/" + adapter.name + " is " + adapter.device_node,
-           adapter.uses_verbs()
-               ? "modprobe -a ib_uverbs rdma_ucm && chmod a+rw /dev/infiniband/uverbs* /dev/infiniband/rdma_cm\nfor a "
-                 "container: --device=/dev/infiniband"
-               : "load its user driver, and make the file mode 0666"});
-    else if (adapter.seen_by_verbs == false && !node.verbs_problem.empty())
-      findings.push_back({"rdma.no-library", Severity::error, seen + ", but libibverbs cannot be loaded",
-                          node.verbs_problem, "apt-get install libibverbs1 ibverbs-providers"});
-    else if (adapter.seen_by_verbs == false && adapter.fabric != "usnic")
-      findings.push_back({"rdma.no-driver", Severity::error,
-                          fmt::format("{}, but libibverbs has no plug-in for the driver {}", seen, adapter.driver),
-                          "its device file is there, and ibv_get_device_list leaves it out",
-                          "apt-get install ibverbs-providers"});
-  }
+  check_each_adapter(check_device_file, node, findings);
 }
 
-void check_ports(const Snapshot& node, Findings& findings) {
-  for (const auto& adapter : node.adapters) {
-    for (const auto& port : adapter.ports) {
-      if (port.active()) check_active(adapter, port, findings);
-      if (!port.active() && !port.state.empty()) check_inactive(node, adapter, port, findings);
-    }
-  }
-}
+void check_ports(const Snapshot& node, Findings& findings) { check_each_adapter(check_each_port, node, findings); }
 
-void check_pcie(const Snapshot& node, Findings& findings) {
-  const auto text = [](const PcieLink& link) { return fmt::format("{} GT/s x{}", link.gigatransfers, link.width); };
-  for (const auto& adapter : node.adapters) {
-    if (!adapter.pci || adapter.pci->virtual_function || !adapter.pci->link || !adapter.pci->device_limit) continue;
-    const PciDevice& pci = *adapter.pci;
-    const auto below = [&](const PcieLink& limit) {
-      return pci.link->width < std::min(limit.width, pci.device_limit->width) ||
-             pci.link->gigatransfers < std::min(limit.gigatransfers, pci.device_limit->gigatransfers);
-    };
-    if (!below(*pci.device_limit)) continue;
-    const std::string evidence =
-        fmt::format("{} runs at {}; the card can do {}, the slot {}", pci.address, text(*pci.link),
-                    text(*pci.device_limit), pci.slot_limit ? text(*pci.slot_limit) : "is unknown");
-    if (pci.slot_limit && below(*pci.slot_limit))
-      findings.push_back(
-          {"pcie.degraded", Severity::warning, adapter.name + "'s PCIe link trained below what card and slot support",
-           evidence, fmt::format("reseat the card at {}, and check the slot's speed in the firmware", pci.address)});
-    else
-      findings.push_back({"pcie.slow-slot", Severity::info, adapter.name + " could go faster in another slot", evidence,
-                          "nothing, if that is by design"});
-  }
-}
+void check_pcie(const Snapshot& node, Findings& findings) { check_each_adapter(check_pcie_link, node, findings); }
 
 void check_special_fabrics(const Snapshot& node, Findings& findings) {
   for (const auto& adapter : node.adapters)

@@ -27,7 +27,7 @@ Findings fold_repeats(const Findings& findings) {
   std::map<std::pair<std::string, Severity>, std::pair<int, std::size_t>> seen;
   Findings folded;
   for (const auto& finding : findings) {
-    auto& [count, position] = seen[{finding.id, finding.severity}];
+    auto& [count, position] = seen[{finding.id.text(), finding.severity}];
     if (++count > shown) continue;
     position = folded.size();
     folded.push_back(finding);
@@ -39,18 +39,6 @@ Findings fold_repeats(const Findings& findings) {
 }
 
 }  // namespace
-
-std::string abridged(const Strings& names, std::size_t most) {
-  if (names.empty()) return "none";
-  if (names.size() <= most) return join(names);
-  return fmt::format("{} and {} more", join({names.begin(), names.begin() + static_cast<long>(most)}),
-                     names.size() - most);
-}
-
-void sort_by_severity(Findings& findings) {
-  std::stable_sort(findings.begin(), findings.end(),
-                   [](const Finding& a, const Finding& b) { return a.severity < b.severity; });
-}
 
 Findings diagnose(const Snapshot& node) {
   Findings findings;

@@ -20,9 +20,4 @@ void check_mpi_installation(const Snapshot& node, Findings& findings);
 void check_mpi_path(const Snapshot& node, Findings& findings);
 void check_named_resources(const Snapshot& node, Findings& findings);
 
-/// "a, b, c and 253 more"
-std::string abridged(const Strings& names, std::size_t most = 6);
-/// Errors first; the order within a severity is kept.
-void sort_by_severity(Findings& findings);
-
 }  // namespace ompitool

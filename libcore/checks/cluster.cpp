@@ -104,7 +104,7 @@ void ClusterComparison::add(const Snapshot& node) {
   const auto verdict = predict(node);
   groups_[facts_of(node, verdict, memory_sizes_)].push_back(host);
   for (auto& finding : diagnose(node)) {
-    const std::string key = finding.id + finding.message + finding.fix;
+    const std::string key = finding.id.text() + finding.message + finding.fix;
     add_unique(finding.hosts, host);
     if (const auto [entry, is_new] = shared_findings_.try_emplace(key, finding);
         !is_new && entry->second.hosts.back() != host)

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "libcore/base/finding.hpp"
 #include "libcore/fabric/providers.hpp"
+#include "libcore/findings/finding.hpp"
 #include "libcore/params/mca_file.hpp"
 
 // Everything known about one node. An empty optional or string is a fact that is absent;

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "libcore/base/finding.hpp"
 #include "libcore/base/json.hpp"
 #include "libcore/base/process.hpp"
+#include "libcore/findings/finding.hpp"
 
 namespace ompitool {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "libcore/base/finding.hpp"
+#include "libcore/findings/finding.hpp"
 #include "libcore/params/configuration.hpp"
 #include "libcore/params/installed.hpp"
 
@@ -44,7 +44,7 @@ class Linter {
 Findings lint_together(const Configuration& configuration);
 /// The setting as a line of the place that it came from.
 std::string written_as(const Setting& setting, const Namespace& space);
-Finding finding_at(const Setting& setting, const Namespace& space, const char* id, Severity severity,
-                   std::string message, std::string fix);
+Finding finding_at(const Setting& setting, const Namespace& space, FindingId id, Severity severity, std::string message,
+                   std::string fix);
 
 }  // namespace ompitool

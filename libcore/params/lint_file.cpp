@@ -36,7 +36,7 @@ class FileLinter {
   [[nodiscard]] int last_line() const { return static_cast<int>(lines_.size()); }
   std::string& line_at(int line) { return lines_[static_cast<std::size_t>(line - 1)]; }
 
-  void report(const char* id, Severity severity, int line, const std::string& message, const std::string& fix) {
+  void report(FindingId id, Severity severity, int line, const std::string& message, const std::string& fix) {
     findings_.push_back({id, severity, message, printable(line_at(line).substr(0, 200)), fix, {}, {}, path_, line});
   }
 
@@ -166,9 +166,8 @@ Findings Linter::review_live(const StringMap& environment, const LaunchChoices& 
     for (const auto& setting : configuration.settings())
       if (setting.file.empty()) append(findings, review(*open_mpi, setting).findings);
     // Setting a name in the spellings of both versions is how one environment serves both.
-    const Strings present = lines_of(as_exports(environment));
     std::erase_if(findings, [&](const Finding& finding) {
-      return finding.id == "name.other-version" && has(present, finding.fix);
+      return !finding.successor.empty() && has(environment, *finding.successor.begin());
     });
     append(findings, lint_together(configuration));
     if (open_mpi->space.env_prefix != namespace_named("ompi").env_prefix) return findings;

@@ -70,7 +70,7 @@ class RulesReader {
             line_};
   }
 
-  void report(const char* id, const std::string& message, const std::string& fix) {
+  void report(FindingId id, const std::string& message, const std::string& fix) {
     if (!failed_)
       findings_.push_back({id, Severity::warning, message, fmt::format("line {}", line_), fix, {}, {}, path_, line_});
   }

@@ -11,7 +11,8 @@
 namespace ompitool {
 namespace {
 
-constexpr std::string_view use_corrected_line = "\x01";
+/// An empty fix stands for the line with all its corrections, which is known only when every check has run.
+constexpr std::string_view use_corrected_line;
 
 /// Collects findings on one setting while correcting it step by step.
 struct Reviewer {
@@ -20,8 +21,7 @@ struct Reviewer {
   Setting original = review.corrected;
   Setting& setting = review.corrected;
 
-  void report(const char* id, Severity severity, const std::string& message,
-              std::string_view fix = use_corrected_line) {
+  void report(FindingId id, Severity severity, const std::string& message, std::string_view fix = use_corrected_line) {
     review.findings.push_back(finding_at(original, registry.space, id, severity, message, std::string(fix)));
   }
 
@@ -51,13 +51,13 @@ struct Reviewer {
 
   /// Text that Open MPI keeps in the value although the writer did not mean it to.
   void check_decoration(const Parameter* parameter) {
-    const auto strip = [&](const char* id, std::string_view bare, const char* what) {
+    const auto strip = [&](FindingId id, std::string_view bare, const char* what) {
       std::string cleaned(bare);
       const bool harmless =
           parameter != nullptr && read_value(*parameter, cleaned).value == read_value(*parameter, setting.value).value;
       const bool breaks =
           parameter != nullptr && (parameter->type != "string" || registry.in_source.contains(parameter->name));
-      if (!harmless || id != std::string_view("value.carriage-return"))
+      if (!harmless || id != "value.carriage-return")
         report(id, breaks && !harmless ? Severity::error : Severity::warning,
                fmt::format("{} part of the value of {}", what, setting.name));
       setting.value = std::move(cleaned);
@@ -234,8 +234,8 @@ std::string written_as(const Setting& setting, const Namespace& space) {
   return setting.name + (setting.origin == "tune file" ? "=" : " = ") + setting.value;
 }
 
-Finding finding_at(const Setting& setting, const Namespace& space, const char* id, Severity severity,
-                   std::string message, std::string fix) {
+Finding finding_at(const Setting& setting, const Namespace& space, FindingId id, Severity severity, std::string message,
+                   std::string fix) {
   return {
       id, severity,     std::move(message), printable(written_as(setting, space)).substr(0, 300), std::move(fix), {},
       {}, setting.file, setting.line};
@@ -269,15 +269,18 @@ void Linter::review_unknown(const Registry& registry, SettingReview& review) {
       const bool launchers = value_or(other.projects, elsewhere->framework) == "orte";
       const auto [new_name, new_value] = translate(name, value, registry.series());
       const bool moved = new_name.starts_with("PRTE_") || registry.find(new_name) != nullptr;
-      return reviewer.report(
-          "name.other-version", Severity::warning,
-          fmt::format("{} is a name from Open MPI {}; in {} it {}", name, other.series(), registry.series(),
-                      moved       ? "is " + new_name
-                      : launchers ? "does not exist, and the launcher has parameters of its own"
-                                  : "does not exist"),
-          moved       ? reviewer.line_with(new_name, new_value)
-          : launchers ? "look for its successor: ompitool params list --namespace prte"
-                      : reviewer.removal());
+      reviewer.report("name.other-version", Severity::warning,
+                      fmt::format("{} is a name from Open MPI {}; in {} it {}", name, other.series(), registry.series(),
+                                  moved       ? "is " + new_name
+                                  : launchers ? "does not exist, and the launcher has parameters of its own"
+                                              : "does not exist"),
+                      moved       ? reviewer.line_with(new_name, new_value)
+                      : launchers ? "look for its successor: ompitool params list --namespace prte"
+                                  : reviewer.removal());
+      if (moved)
+        review.findings.back().successor = {
+            {new_name.starts_with("PRTE_") ? new_name : registry.space.variable_for(new_name), new_value}};
+      return;
     }
   }
   const auto [entry, is_new] = nearest_.try_emplace(registry.space.name + name);
@@ -290,14 +293,14 @@ void Linter::review_unknown(const Registry& registry, SettingReview& review) {
   const bool typo = close && (registry.exhaustive || family(*close) == family(name) || family(name) == name);
   if (typo)
     reviewer.report("name.unknown", registry.exhaustive ? Severity::error : Severity::warning,
-                    fmt::format("{} is not a parameter and is ignored; did you mean {}?", name, *close),
+                    fmt::format("{} is not a parameter, so setting it does nothing; did you mean {}?", name, *close),
                     reviewer.line_with(*close, value));
   else if (name.starts_with("MPICH_") ||
            (registry.space.name == "prte" && !translate("PRTE_MCA_" + name, "", "4.1").first.starts_with("PRTE_")))
     return;  // the compiler wrappers' and Cray's variables, and names that prte_info leaves out
   else if (registry.exhaustive)
-    reviewer.report("name.unknown", Severity::warning, fmt::format("{} is not a parameter and is ignored", name),
-                    reviewer.removal());
+    reviewer.report("name.unknown", Severity::warning,
+                    fmt::format("{} is not a parameter, so setting it does nothing", name), reviewer.removal());
   else
     reviewer.report("name.unchecked", Severity::info,
                     fmt::format("could not check {}: what is installed here does not list it", name),

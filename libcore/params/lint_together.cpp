@@ -16,8 +16,7 @@ struct JointLinter {
   std::map<std::string, Resolution> resolved = configuration.resolve_all();
   Findings findings{};
 
-  void report(const Setting& at, const char* id, Severity severity, const std::string& message,
-              const std::string& fix) {
+  void report(const Setting& at, FindingId id, Severity severity, const std::string& message, const std::string& fix) {
     findings.push_back(finding_at(at, registry.space, id, severity, message, fix));
   }
 

@@ -3,7 +3,7 @@
 #include <limits>
 
 #include "libcore/base/files.hpp"
-#include "libcore/base/finding.hpp"
+#include "libcore/findings/finding.hpp"
 
 // Rules that choose the algorithms of Open MPI's tuned collectives.
 namespace ompitool {

@@ -23,7 +23,7 @@ Finding harm_finding(const Json& rows) {
 bool check_with(Tuner& tuner, const Bench& bench, const Config& config, double until) {
   const Config& base = tuner.request.fixed;
   Search search(tuner.hooks_for(bench, base), until, tuner.journal->seed());
-  tuner.progress("measuring the profile against the defaults: " + bench.name);
+  tuner.progress.step("measuring the profile against the defaults: " + bench.name);
   const Comparison comparison = search.confirm(base, config, {}, 0.02, Search::Patience::to_the_end)[0];
   static const std::map<Ruling, std::string> outcomes = {{Ruling::better, "improved"},
                                                          {Ruling::no_gain, "no gain"},

@@ -167,7 +167,7 @@ class AlgorithmRace {
   }
 
   void screen(const std::string& collective, double until) {
-    tuner_.progress(
+    tuner_.progress.step(
         fmt::format("[{:3.0f} s] {}: racing the algorithms of {}", tuner_.journal->clock(), stage_, collective));
     std::vector<std::uint64_t> anchors =
         tuner_.request.sizes.empty() ? parse_sizes("128,8k,256k,2m") : tuner_.request.sizes;

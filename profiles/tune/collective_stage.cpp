@@ -92,7 +92,7 @@ class CollectiveStage {
     Strings& unfinished = race_.unfinished;
     if (!rules.empty()) {
       const std::vector<bool> fired = try_firing(tuner_, job(), rules).fired;
-      tuner_.progress(
+      tuner_.progress.step(
           fmt::format("[{:3.0f} s] {}: confirming {} rule(s)", tuner_.journal->clock(), stage_, rules.size()));
       const TrialRules trial(rules);
       const Bench bench = collective_bench(tuner_, ranks_, metrics, pinned_);

@@ -16,7 +16,7 @@ Journal::Journal(fs::path path, const std::string& signature, bool resume, const
   } else {
     if (path_exists(path_)) {
       fs::rename(path_, path_.string() + ".old");
-      progress(
+      progress.notice(
           fmt::format("starting afresh; an unfinished run's state is now in {}.old (--resume would have continued it)",
                       path_.string()));
     }

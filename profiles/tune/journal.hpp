@@ -6,6 +6,7 @@
 #include "libcore/base/deadline.hpp"
 #include "libcore/base/files.hpp"
 #include "libcore/base/json.hpp"
+#include "libcore/base/progress.hpp"
 
 namespace ompitool {
 

@@ -63,7 +63,7 @@ Trial Search::measure(const Config& config) {
   ++launches_;
   if (!trial.failure.empty()) {
     rejected_[config] = trial.failure;
-    hooks_.progress(fmt::format("skipped {}: {}", describe(config), trial.failure.substr(0, 160)));
+    hooks_.progress.step(fmt::format("skipped {}: {}", describe(config), trial.failure.substr(0, 160)));
   } else {
     latest_seconds_ = seconds_[config] = hooks_.clock() - start;
   }
@@ -205,8 +205,8 @@ bool Search::improve(Climb& climb, const Dimension& dimension, double until) {
     if (const Config config = hooks_.complete(merged(climb.best, choice)); config != climb.best)
       add_unique(candidates, config);
   if (candidates.empty()) return false;
-  hooks_.progress(fmt::format("trying {} candidate(s): {}{}", candidates.size(), describe(dimension[0]),
-                              candidates.size() > 1 ? " ..." : ""));
+  hooks_.progress.step(fmt::format("trying {} candidate(s): {}{}", candidates.size(), describe(dimension[0]),
+                                   candidates.size() > 1 ? " ..." : ""));
   // When the winner turns out to be unacceptable, the next in the standings gets its chance.
   for (auto ranking = race(climb.best, candidates, until); !ranking.empty();
        ranking = standings(climb.best, candidates, candidates)) {
@@ -217,11 +217,11 @@ bool Search::improve(Climb& climb, const Dimension& dimension, double until) {
       rejected_[winner] = reason;
       continue;
     }
-    hooks_.progress("confirming " + describe(change));
+    hooks_.progress.step("confirming " + describe(change));
     const Comparison comparison = confirm(climb.best, winner)[0];
     if (comparison.outcome == Ruling::better) {
-      hooks_.progress(fmt::format("kept {}: {:.2f}x over {} pairs", describe(change),
-                                  std::exp(comparison.gain.estimate), comparison.pairs));
+      hooks_.progress.notice(fmt::format("kept {}: {:.2f}x over {} pairs", describe(change),
+                                         std::exp(comparison.gain.estimate), comparison.pairs));
       climb.steps.push_back({change, comparison});
       climb.best = winner;
       return true;
@@ -243,7 +243,7 @@ void Search::confirm_whole(Climb& climb, const Config& base, double until) {
     const bool has_time =
         hooks_.thorough && affords(confirmation_launches * (cost_of(base) + cost_of(climb.best)), until);
     if (climb.steps.size() == 1 && !has_time) break;
-    hooks_.progress("measuring the result against the defaults once more");
+    hooks_.progress.step("measuring the result against the defaults once more");
     climb.overall = confirm(base, climb.best, {}, 0.02, has_time ? Patience::to_the_end : Patience::until_decided)[0];
     if (climb.overall.outcome != Ruling::harmful && climb.overall.outcome != Ruling::failed && climb.overall.pairs > 0)
       return;

@@ -3,6 +3,7 @@
 #include <random>
 
 #include "libcore/base/deadline.hpp"
+#include "libcore/base/progress.hpp"
 #include "libcore/base/text.hpp"
 #include "libcore/measure/statistics.hpp"
 
@@ -72,7 +73,7 @@ class Search {
     std::function<Trial(const Config&)> measure;
     /// Seconds spent so far.
     std::function<double()> clock;
-    Progress progress = [](std::string_view) {};
+    Progress progress{};
     /// Adds what a config needs to be valid.
     std::function<Config(Config)> complete = [](Config config) { return config; };
     /// A reason against a winner that the metrics cannot show.

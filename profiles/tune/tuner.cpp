@@ -89,7 +89,7 @@ void Tuner::start() {
   profile.match = match_of(nodes[0]);
   profile.tested = fmt::format("{} on {}, {}", mpi_title(mpi.kind, nodes[0].mpi ? nodes[0].mpi->version : mpi.version),
                                hosts().empty() ? nodes[0].host : compress_hosts(hosts()), utc_now().substr(0, 10));
-  if (!resets.empty()) progress("measuring without the settings of an earlier export: " + join(keys_of(resets)));
+  if (!resets.empty()) progress.notice("measuring without the settings of an earlier export: " + join(keys_of(resets)));
 }
 
 const Worker& Tuner::worker() {
@@ -176,10 +176,9 @@ Search::Hooks Tuner::hooks_for(const Bench& bench, const Config& base) {
             return journal->remember(name + ": " + describe(config), [&] { return Json(launch(config)); }).get<Trial>();
           },
       .clock = [this] { return journal->clock(); },
-      .progress =
-          [this, name = bench.name](std::string_view text) {
-            progress(fmt::format("[{:3.0f} s] {}: {}", journal->clock(), name, text));
-          }};
+      .progress = Progress([this, name = bench.name](Importance importance, std::string_view text) {
+        progress.say(importance, fmt::format("[{:3.0f} s] {}: {}", journal->clock(), name, text));
+      })};
 }
 
 void Tuner::skip(const std::string& stage, const std::string& reason, const std::string& fix) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "libcore/base/json.hpp"
+#include "libcore/base/progress.hpp"
 #include "libcore/launch/fleet.hpp"
 #include "libcore/mpi/job.hpp"
 #include "libcore/params/installed.hpp"

@@ -23,10 +23,9 @@ Strings values_of(const std::string& text) {
 void require_valid(Tuner& tuner, const std::string& variable, const std::string& value) {
   for (const auto& finding : Linter(tuner.registries, true).review_variable({variable, value}))
     if (finding.severity == Severity::error ||
-        (finding.id.starts_with("name.") && finding.id != "name.deprecated" && finding.id != "name.unchecked") ||
+        (finding.id.family() == "name" && finding.id != "name.deprecated" && finding.id != "name.unchecked") ||
         finding.id == "value.rejected" || (finding.id == "name.unchecked" && variable.starts_with("OMPI_MCA_")))
-      throw bad_input("{}{}", replace_all(finding.message, " and is ignored", ""),
-                      finding.id.starts_with("value.") ? "; " + finding.fix : "");
+      throw bad_input("{}{}", finding.message, finding.id.family() == "value" ? "; " + finding.fix : "");
 }
 
 /// Every way to change two parameters at once, for gains that neither shows alone.

@@ -47,15 +47,18 @@ def test_released_json_keys_are_still_produced(sh):
             assert set(keys) - key_paths(sh.json(command, None)) == set(), command
 
 
-def ids_in_source():
-    pattern = re.compile(r'"((?:[a-z]+|single-copy)\.[a-z]+(?:-[a-z]+)*)"')
-    found = {name for folder in ("libcore", "transports", "profiles", "api") for path in (SOURCE / folder).rglob("*.cpp") for name in pattern.findall(path.read_text())}
-    return {name for name in found if not name.endswith((".so", ".stat", ".conf", ".yaml"))}
+def documented_ids():
+    return set(re.findall(r"^\| `([a-z.-]+)` \|", (SOURCE / "docs/findings.md").read_text(), re.M))
 
 
-def test_the_docs_list_every_finding_and_no_other():
-    assert set(re.findall(r"^\| `([a-z.-]+)` \|", (SOURCE / "docs/findings.md").read_text(), re.M)) == ids_in_source()
+def test_the_page_of_findings_is_the_one_that_the_table_makes(sh):
+    assert sh("ompitool manual --findings").stdout == (SOURCE / "docs/findings.md").read_text()
+
+
+def test_every_id_in_the_table_is_reported_somewhere():
+    source = "".join(path.read_text() for folder in ("libcore", "transports", "profiles", "api") for path in (SOURCE / folder).rglob("*.cpp"))
+    assert {name for name in documented_ids() if f'"{name}"' not in source} == set()
 
 
 def test_released_finding_ids_remain():
-    assert set((RELEASED / "finding-ids-1.txt").read_text().split()) <= ids_in_source()
+    assert set((RELEASED / "finding-ids-1.txt").read_text().split()) <= documented_ids()

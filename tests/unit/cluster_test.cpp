@@ -20,8 +20,8 @@ Strings blamed(const char* hosts, std::size_t rounds, const std::function<double
     return results;
   };
   Strings found;
-  for (const auto& finding : survey_pairs(expand_hosts(hosts), rounds, meter, [](std::string_view) {}).findings)
-    found.push_back(finding.id + ":" + join(finding.hosts, ","));
+  for (const auto& finding : survey_pairs(expand_hosts(hosts), rounds, meter, Progress()).findings)
+    found.push_back(finding.id.text() + ":" + join(finding.hosts, ","));
   return found;
 }
 

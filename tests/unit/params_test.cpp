@@ -18,7 +18,7 @@ std::string settings_in(std::string_view text) {
 
 Strings ids_of(const Findings& findings) {
   Strings ids;
-  for (const auto& finding : findings) ids.push_back(finding.id);
+  for (const auto& finding : findings) ids.push_back(finding.id.text());
   return ids;
 }
 

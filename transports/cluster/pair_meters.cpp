@@ -67,9 +67,8 @@ Json measure_pair_here(const Json& request, const std::string& token) {
                          .polite = true,
                          .tunables = request.at("tunables")};
   Json figures;
-  measure_links(
-      {link}, sweep, {request.at("peer"), request.at("port"), token}, [](std::string_view) {},
-      [&](const Measurement& measurement) { figures = figures_of(measurement); });
+  measure_links({link}, sweep, {request.at("peer"), request.at("port"), token}, Progress(),
+                [&](const Measurement& measurement) { figures = figures_of(measurement); });
   return figures;
 }
 
@@ -106,8 +105,7 @@ PairMeter mpi_meter(const Worker& worker, const JobShape& shape, const Sweep& sw
     for (const auto& pair : pairs) {
       JobShape between = shape;
       between.hosts = {pair.first, pair.second};
-      jobs.emplace_back(
-          [&] { emit_message(figures_of(measure_mpi(worker, between, sweep, [](std::string_view) {}))); });
+      jobs.emplace_back([&] { emit_message(figures_of(measure_mpi(worker, between, sweep, Progress()))); });
     }
     const Deadline deadline(4 * shape.timeout);
     std::map<std::string, Json> replies;

@@ -75,7 +75,7 @@ class Surveyor {
       const bool is_slow = example.error.empty();
       if (group.size() == 1)
         survey.findings.push_back(
-            {is_slow ? "pairs.slow-node" : "pairs.failed-node",
+            {is_slow ? FindingId("pairs.slow-node") : FindingId("pairs.failed-node"),
              Severity::error,
              fmt::format("this host {} with {} of its partners", is_slow ? "is slow" : "fails", bad.size()),
              evidence_of(example),
@@ -84,7 +84,7 @@ class Surveyor {
              group});
       else
         survey.findings.push_back(
-            {is_slow ? "pairs.slow-group" : "pairs.failed-group",
+            {is_slow ? FindingId("pairs.slow-group") : FindingId("pairs.failed-group"),
              Severity::error,
              fmt::format("these hosts are sound with each other, and {} with the rest", is_slow ? "slow" : "fail"),
              evidence_of(example),
@@ -95,7 +95,7 @@ class Surveyor {
     for (const auto& [a, b] : blame.links) {
       const PairResult& result = results_.at({a, b});
       survey.findings.push_back(
-          {result.error.empty() ? "pairs.slow-link" : "pairs.failed-link",
+          {result.error.empty() ? FindingId("pairs.slow-link") : FindingId("pairs.failed-link"),
            Severity::error,
            fmt::format("the path between {} and {} {}", a, b, result.error.empty() ? "is slow" : "fails"),
            evidence_of(result),
@@ -147,7 +147,7 @@ class Surveyor {
   bool measure_again(const HostPair& pair) {
     PairResult& result = results_.at(pair);
     if (result.measured_again) return false;
-    progress_(fmt::format("measuring {} and {} again", pair.first, pair.second));
+    progress_.step(fmt::format("measuring {} and {} again", pair.first, pair.second));
     for (int trial = 0; trial < (result.error.empty() ? 3 : 1) && is_bad(result); ++trial) {
       const PairResult again = meter_({{result.a, result.b}}).at(0);
       if (!again.error.empty()) break;
@@ -264,7 +264,7 @@ PairSurvey survey_pairs(const Strings& hosts, std::size_t most_rounds, const Pai
                     rounds = most_rounds == 0 ? all : std::min(all, most_rounds);
   Surveyor surveyor(hosts, meter, progress);
   for (std::size_t round = 0; round < rounds; ++round) {
-    progress(fmt::format("round {} of {}", round + 1, rounds));
+    progress.step(fmt::format("round {} of {}", round + 1, rounds));
     surveyor.measure_round(round_of(hosts, round * all / rounds));
   }
   surveyor.set_standard();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "libcore/base/json.hpp"
+#include "libcore/base/progress.hpp"
 #include "libcore/checks/cluster.hpp"
 #include "libcore/launch/fleet.hpp"
 #include "transports/pingpong.hpp"

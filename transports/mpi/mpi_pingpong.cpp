@@ -40,7 +40,7 @@ Measurement measure_mpi(const Worker& worker, JobShape shape, const Sweep& sweep
     SizeResult& result = measurement.results.emplace_back(SizeResult{bytes, latency.at("count"), latency});
     if (latency.at("wrong_byte") >= 0) result.wrong_byte = latency.at("wrong_byte");
     if (run.mode != Mode::latency) result.streaming_us = ask(run.mode, (sweep.iterations + 63) / 64).get<Summary>();
-    progress(fmt::format("mpi: {} done", format_size(bytes)));
+    progress.tick(fmt::format("mpi: {} done", format_size(bytes)));
   }
   const MpiPath path = job.finish();
   measurement.conditions.update(

@@ -1,25 +1,31 @@
 #pragma once
 
 #include "libcore/base/fields.hpp"
-#include "libcore/base/text.hpp"
+#include "libcore/findings/finding_id.hpp"
 
 namespace ompitool {
 
+/// The gravest comes first.
 enum class Severity { error, warning, info };
 constexpr auto enum_names(Severity /*any*/) { return std::array{"error", "warning", "info"}; }
 
+/// Something that is wrong, how we know, and what to do. The three texts are for people: logic reads the other fields.
 struct Finding {
-  /// Stable, and listed in docs/findings.md.
-  std::string id;
+  FindingId id;
   Severity severity = Severity::warning;
   std::string message;
   std::string evidence;
   std::string fix;
   /// The part of the fix that is a setting, by environment name: OMPI_MCA_btl, FI_PROVIDER.
   StringMap settings{};
+  /// Only those at fault.
   Strings hosts{};
   std::string file{};
   int line = 0;
+  /// The adapter that it is about.
+  std::string device{};
+  /// For a name of another version: the variable and the value that mean the same here. It is not saved.
+  StringMap successor{};
 
   void visit_fields(auto& visit) {
     visit("id", id);
@@ -31,6 +37,7 @@ struct Finding {
     visit("hosts", hosts, IfEmpty::omit);
     visit("file", file, IfEmpty::omit);
     visit("line", line, IfEmpty::omit);
+    visit("device", device, IfEmpty::omit);
   }
 };
 using Findings = std::vector<Finding>;
@@ -39,5 +46,7 @@ using Findings = std::vector<Finding>;
 std::string as_exports(const StringMap& settings);
 /// The finding, with these settings as the start of its fix.
 Finding fixed_by(Finding finding, StringMap settings);
+/// Errors first; the order within a severity is kept.
+void sort_by_severity(Findings& findings);
 
 }  // namespace ompitool

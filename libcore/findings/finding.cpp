@@ -1,4 +1,4 @@
-#include "libcore/base/finding.hpp"
+#include "libcore/findings/finding.hpp"
 
 #include <fmt/format.h>
 
@@ -8,6 +8,11 @@ std::string as_exports(const StringMap& settings) {
   Strings lines;
   for (const auto& [name, value] : settings) lines.push_back(fmt::format("export {}={}", name, shell_quote(value)));
   return join(lines, "\n");
+}
+
+void sort_by_severity(Findings& findings) {
+  std::stable_sort(findings.begin(), findings.end(),
+                   [](const Finding& a, const Finding& b) { return a.severity < b.severity; });
 }
 
 Finding fixed_by(Finding finding, StringMap settings) {

@@ -1,0 +1,28 @@
+#include <set>
+
+#include "libcore/findings/finding.hpp"
+#include "tests/support/testing.hpp"
+
+namespace ompitool {
+
+TEST_CASE("no id stands twice in the table") {
+  std::set<std::string_view> seen;
+  for (const FindingKind& kind : finding_kinds) CHECK(seen.insert(kind.id).second);
+}
+
+TEST_CASE("a pattern that matches no id is answered with the nearest") {
+  CHECK(remarks_on_unknown_ids({"port.*", "NET.NO-CARRIER", "*"}).empty());
+  for (const auto& [pattern, id] : StringMap{{"port.nolink", "port.no-link"},
+                                             {"memlock", "limits.memlock"},
+                                             {"pice.*", "pcie.degraded"},
+                                             {"net.slow_interface", "net.slow-interface"}})
+    CHECK(remarks_on_unknown_ids({pattern}) ==
+          Strings{"--ignore '" + pattern + "' matches no finding id; the nearest is " + id});
+}
+
+TEST_CASE("an id of a later release survives a saved file") {
+  CHECK((FindingId::from_text("port.no-link") == "port.no-link"));
+  CHECK(FindingId::from_text("later.id").text() == "later.id");
+}
+
+}  // namespace ompitool
