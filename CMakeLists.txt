@@ -72,7 +72,8 @@ target_link_libraries(ompitool_settings INTERFACE fmt::fmt nlohmann_json::nlohma
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS libcore/*.cpp transports/*.cpp profiles/*.cpp api/*.cpp)
 add_library(ompitool_objects OBJECT ${library_sources})
 target_link_libraries(ompitool_objects PUBLIC ompitool_settings yaml-cpp::yaml-cpp PkgConfig::hwloc ${CMAKE_DL_LIBS})
-target_compile_definitions(ompitool_objects PRIVATE OMPITOOL_VERSION="${PROJECT_VERSION}" OMPITOOL_DATA_FROM_LIBDIR="${data_from_libdir}")
+target_compile_definitions(ompitool_objects PRIVATE OMPITOOL_VERSION="${PROJECT_VERSION}"
+  OMPITOOL_DATA_FROM_LIBDIR="${data_from_libdir}" OMPITOOL_HELPER_FROM_LIBDIR="ompitool/ompitool-helper")
 
 add_library(ompitool SHARED)
 target_link_libraries(ompitool PRIVATE ompitool_objects)
@@ -81,11 +82,18 @@ target_include_directories(ompitool PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DI
 target_compile_features(ompitool INTERFACE cxx_std_17)
 set_target_properties(ompitool PROPERTIES VERSION 1.0.0 SOVERSION 1 INSTALL_RPATH_USE_LINK_PATH ON)
 
+# The library finds this below its own folder.
+add_executable(ompitool_helper helper/main.cpp)
+target_link_libraries(ompitool_helper PRIVATE ompitool)
+set_target_properties(ompitool_helper PROPERTIES OUTPUT_NAME ompitool-helper INSTALL_RPATH "$ORIGIN/.." INSTALL_RPATH_USE_LINK_PATH ON
+  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/ompitool)
+
 # The command uses only the public API, with its own copy of a few helpers for text and files.
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(ompitool_cli ${cli_sources} libcore/base/text.cpp libcore/base/units.cpp libcore/base/files.cpp libcore/base/document.cpp)
 target_link_libraries(ompitool_cli PRIVATE ompitool ompitool_settings CLI11::CLI11)
 set_target_properties(ompitool_cli PROPERTIES OUTPUT_NAME ompitool INSTALL_RPATH "$ORIGIN/${libdir_from_bindir}" INSTALL_RPATH_USE_LINK_PATH ON)
+add_dependencies(ompitool_cli ompitool_helper)
 add_custom_command(TARGET ompitool_cli POST_BUILD COMMAND ompitool_cli manual ${PROJECT_BINARY_DIR}/man)
 
 include(cmake/packaging.cmake)

@@ -17,9 +17,9 @@ Enum enum_of(const Arguments& arguments, const char* name, const Strings& names)
 }
 
 Sweep sweep_of(const Arguments& arguments) {
-  Sweep sweep{.run = {.operation = enum_of<Operation>(arguments, "op", operation_names),
-                      .mode = enum_of<Mode>(arguments, "mode", mode_names),
-                      .payload = enum_of<Payload>(arguments, "payload", payload_names),
+  Sweep sweep{.run = {.operation = enum_of<Operation>(arguments, "op", names_of<Operation>()),
+                      .mode = enum_of<Mode>(arguments, "mode", names_of<Mode>()),
+                      .payload = enum_of<Payload>(arguments, "payload", names_of<Payload>()),
                       .offset = parse_size(arguments.text("offset", "0"))},
               .sizes = parse_sizes(arguments.text("sizes", arguments.given("hosts") ? "8,256k" : "8:4m")),
               .iterations = static_cast<std::uint64_t>(arguments.number("iterations", 0, 1, 100'000'000)),
@@ -85,42 +85,35 @@ class Instruments {
   std::map<std::string, std::uint64_t> tunables_;
 };
 
-void add_measurement(Json& report, const Measurement& measurement) {
-  const std::string transport = measurement.conditions.at("transport");
-  report["transports"].push_back(measurement.conditions);
-  const auto add_finding = [&](const Finding& finding) { report["findings"].push_back(finding); };
-  for (const auto& result : measurement.results) {
-    const double microseconds = result.streaming_us.value_or(result.latency_us).mean;
-    report["results"].push_back({{"transport", transport},
-                                 {"bytes", result.bytes},
-                                 {"iterations", result.iterations},
-                                 {"latency_us", result.latency_us},
-                                 {"bandwidth_mb_s", static_cast<double>(result.bytes) / microseconds},
-                                 {"messages_per_s", 1e6 / microseconds}});
+/// What the measurements themselves show to be wrong.
+Findings findings_in(const SweepResult& measured) {
+  Findings findings;
+  for (const auto& result : measured.results)
     if (result.wrong_byte)
-      add_finding({"transfer.corrupt", Severity::error,
-                   fmt::format("{} damaged a message of {}", transport, format_size(result.bytes)),
-                   fmt::format("the first wrong byte is at offset {}", *result.wrong_byte),
-                   "do not run jobs on this path; check cables, firmware and memory"});
+      findings.push_back({"transfer.corrupt", Severity::error,
+                          fmt::format("{} damaged a message of {}", result.transport, format_size(result.bytes)),
+                          fmt::format("the first wrong byte is at offset {}", *result.wrong_byte),
+                          "do not run jobs on this path; check cables, firmware and memory"});
+  for (const auto& link : measured.transports) {
+    if (link.on_one_cpu())
+      findings.push_back(
+          {"transfer.shared-cpu", Severity::warning, "both ends share one CPU, so the figures show the scheduler",
+           link.transport + " yields while it waits", "give it two CPUs: --cpus A,B, and the same to a server"});
+    if (link.throttled)
+      findings.push_back({"transfer.throttled", Severity::warning, "the CPU was throttled during the run",
+                          "by a CPU quota or by temperature", "lift the quota and run again"});
   }
-  if (text_of(measurement.conditions, "shared") == "CPU")
-    add_finding({"transfer.shared-cpu", Severity::warning, "both ends share one CPU, so the figures show the scheduler",
-                 transport + " yields while it waits", "give it two CPUs: --cpus A,B, and the same to a server"});
-  if (measurement.conditions.value("throttled", false))
-    add_finding({"transfer.throttled", Severity::warning, "the CPU was throttled during the run",
-                 "by a CPU quota or by temperature", "lift the quota and run again"});
+  return findings;
 }
 
 Json between_two(const Arguments& arguments, const Strings& names, const Sweep& sweep, const Peer& peer) {
   Instruments instruments(arguments, names);
-  Json report = {{"conditions",
-                  {{"op", arguments.choice("op", operation_names)},
-                   {"mode", arguments.choice("mode", mode_names)},
-                   {"payload", arguments.choice("payload", payload_names)},
-                   {"verified", sweep.verify}}},
-                 {"transports", Json::array()},
-                 {"results", Json::array()},
-                 {"findings", Json::array()}};
+  SweepResult measured{{sweep.run.operation, sweep.run.mode, sweep.run.payload, sweep.verify}};
+  const auto add_measurement = [&](const Measurement& measurement) {
+    measured.transports.push_back(measurement.conditions);
+    append(measured.results, measurement.results);
+  };
+  Findings failures;
   // A server serves one session, so its links share it; on one node each gets its own, and fails alone.
   std::vector<std::vector<LinkRequest>> sessions;
   for (const auto& name : names) {
@@ -133,24 +126,24 @@ Json between_two(const Arguments& arguments, const Strings& names, const Sweep& 
   for (const auto& links : sessions) {
     try {
       if (links[0].transport == "mpi")
-        add_measurement(report, measure_mpi(instruments.worker(), instruments.shape, sweep, arguments.progress()));
+        add_measurement(measure_mpi(instruments.worker(), instruments.shape, sweep, arguments.progress()));
       else
-        measure_links(links, sweep, peer, arguments.progress(),
-                      [&](const Measurement& measurement) { add_measurement(report, measurement); });
+        measure_links(links, sweep, peer, arguments.progress(), add_measurement);
     } catch (const Error& error) {
       if (names.size() == 1 || error.status() == Status::interrupted) throw;
       Strings missed;
       for (const auto& link : links)
-        if (std::none_of(report["transports"].begin(), report["transports"].end(),
-                         [&](const Json& done) { return done["transport"] == link.transport; }))
+        if (find_by(measured.transports, &LinkConditions::transport, link.transport) == nullptr)
           missed.push_back(link.transport);
-      report["findings"].push_back(
-          Finding{"transfer.failed", Severity::error, join(missed) + " could not be measured", error.what(),
-                  missed.size() > 1 ? "the failure of " + missed[0] + " ended the session; run again without it"
-                                    : "see: ompitool probe"});
-      report["status"] = Status::unavailable;
+      failures.push_back({"transfer.failed", Severity::error, join(missed) + " could not be measured", error.what(),
+                          missed.size() > 1 ? "the failure of " + missed[0] + " ended the session; run again without it"
+                                            : "see: ompitool probe"});
     }
   }
+  Json report = measured;
+  if (!failures.empty()) report["status"] = Status::unavailable;
+  append(failures, findings_in(measured));
+  report["findings"] = failures;
   return report;
 }
 
@@ -182,17 +175,12 @@ Json all_pairs(const Arguments& arguments, const Strings& names, Sweep sweep) {
     survey.findings = {{"transfer.failed", Severity::error, "no pair could be measured", survey.pairs[0].error,
                         "check the transport on one pair, or see: ompitool probe --hosts"}};
   append(survey.findings, fleet.lost_hosts());
-  return {{"conditions",
-           {{"transport", names[0]},
-            {"path", none_works ? "" : fmt::format("{} to {}: {}", working->a, working->b, working->path)},
-            {"launcher", fleet.launcher()},
-            {"rounds", survey.rounds},
-            {"latency_bytes", sweep.sizes[0]},
-            {"bandwidth_bytes", sweep.sizes[1]}}},
-          {"hosts", options.hosts},
-          {"pairs", survey.pairs},
-          {"findings", survey.findings},
-          {"status", none_works ? Status::unavailable : Status::ok}};
+  const std::string path = none_works ? "" : fmt::format("{} to {}: {}", working->a, working->b, working->path);
+  Json report = AllPairsResult{
+      {names[0], path, fleet.launcher(), survey.rounds, sweep.sizes[0], sweep.sizes[1]}, options.hosts, survey.pairs};
+  report["findings"] = survey.findings;
+  report["status"] = none_works ? Status::unavailable : Status::ok;
+  return report;
 }
 
 Json run_pingpong(const Arguments& arguments) {

@@ -28,7 +28,7 @@ Json node_report(const Snapshot& node) {
 void add_verification(Json& report, const Snapshot& node, const Arguments& arguments) {
   const double timeout = arguments.seconds("timeout", 20);
   Findings findings = report["findings"];
-  Json& verified = report["verified"] = {{"providers", Json::array()}};
+  Verification verified;
   if (const auto mpi = find_mpi(arguments.text("mpi"))) {
     arguments.progress().step("running a two-rank job");
     try {
@@ -39,15 +39,17 @@ void add_verification(Json& report, const Snapshot& node, const Arguments& argum
                           "correct that, or build the worker elsewhere and pass --worker"});
     }
   }
-  if (node.libfabric) verified["providers"] = node.libfabric->providers;
-  // A broken provider that MPI will not use is no fault of the node.
-  const std::string used = report["verdict"].is_null() ? "" : text_of(report["verdict"]["between_nodes"], "provider");
-  for (auto& finding : verify_providers(verified["providers"], timeout, arguments.progress(),
-                                        node.libfabric ? node.libfabric->path : "")) {
-    if (used.empty() || !finding.message.starts_with(used + " (FI_EP_RDM"))
-      finding.severity = finding.message.starts_with("efa") ? Severity::error : Severity::info;
+  const FabricLibrary libfabric = node.libfabric.value_or(FabricLibrary());
+  ProviderVerifier verifier(libfabric.path, timeout, arguments.progress());
+  for (const auto& provider : libfabric.providers) verified.providers.push_back({provider, verifier.verify(provider)});
+  const std::string used = predict(node).value_or(Verdict()).between_nodes.provider;
+  for (auto [provider, finding] : verifier.failures()) {
+    // A broken provider that MPI will not use is no fault of the node; a broken EFA always is.
+    const bool is_used = provider.name == used && provider.type == "FI_EP_RDM";
+    if (!is_used && !provider.name.starts_with("efa")) finding.severity = Severity::info;
     findings.push_back(std::move(finding));
   }
+  report["verified"] = verified;
   report["findings"] = findings;
 }
 

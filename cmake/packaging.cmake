@@ -2,6 +2,7 @@ include(CMakePackageConfigHelpers)
 
 install(TARGETS ompitool EXPORT ompitool)
 install(TARGETS ompitool_cli)
+install(TARGETS ompitool_helper DESTINATION ${CMAKE_INSTALL_LIBDIR}/ompitool)
 install(DIRECTORY include/ompitool TYPE INCLUDE)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/man/ DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(DIRECTORY docs examples TYPE DOC USE_SOURCE_PERMISSIONS)

@@ -1,7 +1,7 @@
 #include "transports/pingpong.hpp"
 
 #include "libcore/base/error.hpp"
-#include "libcore/base/json.hpp"
+#include "libcore/base/helper.hpp"
 #include "libcore/base/units.hpp"
 #include "libcore/params/configuration.hpp"
 #include "libcore/params/knowledge.hpp"
@@ -11,11 +11,21 @@
 namespace ompitool {
 namespace {
 
+/// A message from either end's helper. An empty one is a sign of life.
+struct News {
+  std::optional<SizeResult> result{};
+  /// Comes after a link's last result.
+  std::optional<LinkConditions> conditions{};
+  bool done = false;
+
+  OMPITOOL_FIELDS(result, conditions, done)
+};
+
 /// The child's own deadlines give the better message, so the parent's comes a little later.
-Json next_message(Child& child, double timeout, const std::string& who) {
+News next_message(Child& child, double timeout, const std::string& who) {
   const Deadline deadline(timeout + std::max(2.0, timeout / 4));
   try {
-    return child.expect_message(deadline, who);
+    return child.expect<News>(deadline, who);
   } catch (const Error& error) {
     if (!deadline.passed() || error.status() == Status::interrupted) throw;
     throw unavailable("{}; it hangs, or messages this large need a longer --timeout on both ends", error.what());
@@ -28,7 +38,7 @@ double warm_up(Leader& leader, Run run, double seconds) {
     const double start = now_seconds();
     leader.run(run);
     const double spent = now_seconds() - start;
-    if (spent > 0.25) emit_message(Json::object());
+    if (spent > 0.25) emit_message(News());
     // The first round also pays for page faults and lazy connections.
     if (spent > seconds / 8 && (run.rounds > 1 || spent > 2 * seconds)) return spent / static_cast<double>(run.rounds);
   }
@@ -44,13 +54,13 @@ Summary sample(Leader& leader, Run run, std::uint64_t& count, double seconds, do
   for (std::span rest(samples); !rest.empty(); rest = rest.subspan(run.rounds - 1)) {
     run.rounds = std::min(batch, rest.size()) + 1;
     leader.run(run, rest.first(run.rounds - 1));
-    emit_message(Json::object());
+    emit_message(News());
   }
   return summarise(samples, 1e-3 / messages_per_round);
 }
 
 SizeResult measure_size(Leader& leader, const Sweep& sweep, std::uint64_t bytes) {
-  SizeResult result{bytes, sweep.iterations};
+  SizeResult result{.bytes = bytes, .iterations = sweep.iterations};
   Run run = sweep.run;
   run.bytes = bytes;
   run.mode = Mode::latency;
@@ -63,22 +73,64 @@ SizeResult measure_size(Leader& leader, const Sweep& sweep, std::uint64_t bytes)
                                  static_cast<double>(run.window) * (run.mode == Mode::bibandwidth ? 2 : 1));
   }
   for (int pass = 0; sweep.verify && pass < 2 && !result.wrong_byte; ++pass) result.wrong_byte = leader.verify(run);
+  result.derive_rates();
   return result;
 }
 
-void lead(const std::vector<LinkRequest>& links, const Sweep& sweep, const Peer& peer) {
-  EndOptions options{.token = peer.token, .libfabric = links[0].libfabric};
+struct LeaderJob {
+  std::vector<LinkRequest> links;
+  Sweep sweep;
+  Peer peer;
+
+  OMPITOOL_FIELDS(links, sweep, peer)
+};
+
+News lead(const LeaderJob& job) {
+  const Sweep& sweep = job.sweep;
+  EndOptions options{.token = job.peer.token, .libfabric = job.links[0].libfabric};
   if (!sweep.cpus.empty()) options.cpu = sweep.cpus.front();
-  Leader leader(connect_to(peer.host, peer.port, Deadline(sweep.timeout)), options, sweep.timeout);
-  for (const auto& link : links) {
+  Leader leader(connect_to(job.peer.host, job.peer.port, Deadline(sweep.timeout)), options, sweep.timeout);
+  for (const auto& link : job.links) {
     leader.open(link);
     const auto throttled = throttle_count();
-    for (const auto bytes : sweep.sizes) emit_message({{"result", measure_size(leader, sweep, bytes)}});
-    Json conditions = leader.conditions();
-    conditions["throttled"] = throttle_count() > throttled;
-    emit_message({{"conditions", conditions}});
+    for (const auto bytes : sweep.sizes) {
+      SizeResult result = measure_size(leader, sweep, bytes);
+      result.transport = link.transport;
+      emit_message(News{.result = result});
+    }
+    LinkConditions conditions = leader.conditions();
+    conditions.throttled = throttle_count() > throttled;
+    emit_message(News{.conditions = conditions});
   }
+  return {.done = true};
 }
+
+/// How far the socket that a follower inherits has come.
+enum class Contact { listening, connected, greeted };
+constexpr auto enum_names(Contact /*any*/) { return std::array{"listening", "connected", "greeted"}; }
+
+struct FollowerJob {
+  Contact contact = Contact::listening;
+  EndOptions options;
+  double timeout = 0;
+
+  OMPITOOL_FIELDS(contact, options, timeout)
+};
+
+News follow_leader(const FollowerJob& job) {
+  Fd socket = inherited_descriptor();
+  if (job.contact == Contact::listening) socket = accept_connection(socket, Deadline(job.timeout));
+  Channel control(std::move(socket), job.timeout);
+  if (job.contact != Contact::greeted) greet(control, job.options.token);
+  follow(control, job.options, [&] {
+    // Only a server, which greets its caller itself, reads what its follower says.
+    if (job.contact == Contact::greeted) emit_message(News());
+  });
+  return {.done = true};
+}
+
+const HelperTask leader_task("lead", lead);
+const HelperTask follower_task("follow", follow_leader);
 
 }  // namespace
 
@@ -102,6 +154,14 @@ std::map<std::string, std::uint64_t> resolve_tunables(const StringMap& command_l
   return tunables;
 }
 
+std::unique_ptr<Child> start_follower(const Fd& caller, const EndOptions& options, double timeout) {
+  return follower_task.start({Contact::connected, options, timeout}, {caller.get()});
+}
+
+std::unique_ptr<Child> start_waiting_follower(const Fd& listener, const EndOptions& options, double timeout) {
+  return follower_task.start({Contact::listening, options, timeout}, {listener.get()});
+}
+
 void measure_links(std::vector<LinkRequest> links, const Sweep& sweep, const Peer& peer, const Progress& progress,
                    const std::function<void(Measurement)>& receive) {
   for (auto& link : links) {
@@ -109,34 +169,28 @@ void measure_links(std::vector<LinkRequest> links, const Sweep& sweep, const Pee
     link.one_sided = sweep.run.operation != Operation::send;
   }
   Peer target = peer;
-  std::optional<Child> follower;
+  std::unique_ptr<Child> follower;
   if (peer.host.empty()) {
     const Fd listener = bind_socket("127.0.0.1", 0);
     target = {"127.0.0.1", SocketAddress::local_end(listener).port(), random_token()};
     EndOptions options{.token = target.token, .libfabric = links[0].libfabric};
     if (!sweep.cpus.empty()) options.cpu = sweep.cpus.back();
-    follower.emplace(
-        [&] {
-          Channel control(accept_connection(listener, Deadline(sweep.timeout)), sweep.timeout);
-          greet(control, options.token);
-          follow(control, options, [] {});
-        },
-        std::vector{listener.get()});
+    follower = start_waiting_follower(listener, options, sweep.timeout);
   }
-  Child leader([&] { lead(links, sweep, target); });
+  const auto leader = leader_task.start({links, sweep, target});
   for (const auto& link : links) {
-    Measurement measurement;
-    while (measurement.conditions.is_null()) {
-      const Json message =
-          next_message(leader, sweep.timeout, link.provider.empty() ? link.transport : "provider " + link.provider);
-      measurement.conditions = member(message, "conditions");
-      if (!message.contains("result")) continue;
-      measurement.results.push_back(message["result"]);
-      progress.tick(fmt::format("{}: {} done", link.transport, format_size(measurement.results.back().bytes)));
+    const std::string who = link.provider.empty() ? link.transport : "provider " + link.provider;
+    std::vector<SizeResult> results;
+    News news;
+    while (!news.conditions) {
+      news = next_message(*leader, sweep.timeout, who);
+      if (!news.result) continue;
+      results.push_back(*news.result);
+      progress.tick(fmt::format("{}: {} done", link.transport, format_size(news.result->bytes)));
     }
-    receive(std::move(measurement));
+    receive({*news.conditions, std::move(results)});
   }
-  leader.finish(Deadline(2));
+  leader->finish(Deadline(2));
   if (follower) follower->finish(Deadline(2));
 }
 
@@ -156,15 +210,10 @@ void serve_pingpong(const std::string& address, int port, const EndOptions& opti
       continue;
     }
     listener.reset();
-    Child session(
-        [&] {
-          follow(control, options, [] { emit_message(Json::object()); });
-          emit_message({{"done", true}});
-        },
-        {descriptor});
-    while (next_message(session, timeout, "the session").empty()) {
+    const auto session = follower_task.start({Contact::greeted, options, timeout}, {descriptor});
+    while (!next_message(*session, timeout, "the session").done) {
     }
-    session.finish(Deadline(2));
+    session->finish(Deadline(2));
     return;
   }
   throw unavailable("no peer came within {:.3g} s; run `ompitool pingpong {}` on the other node, or raise --wait",

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "libcore/base/json.hpp"
 #include "libcore/base/progress.hpp"
 #include "libcore/measure/statistics.hpp"
 #include "libcore/mpi/job.hpp"
+#include "transports/results.hpp"
 #include "transports/session.hpp"
 
 namespace ompitool {
@@ -20,21 +20,8 @@ struct Sweep {
   bool verify = false;
   std::vector<int> cpus{};
   double timeout = 10;
-};
 
-struct SizeResult {
-  std::uint64_t bytes = 0, iterations = 0;
-  Summary latency_us{};
-  /// The time for each message of a stream, in the bandwidth modes.
-  std::optional<Summary> streaming_us{};
-  std::optional<std::uint64_t> wrong_byte{};
-
-  OMPITOOL_FIELDS(bytes, iterations, latency_us, streaming_us, wrong_byte)
-};
-
-struct Measurement {
-  Json conditions;
-  std::vector<SizeResult> results;
+  OMPITOOL_FIELDS(run, sizes, iterations, seconds, verify, cpus, timeout)
 };
 
 /// An empty host starts a peer on this node, over loopback.
@@ -42,15 +29,21 @@ struct Peer {
   std::string host{};
   int port = default_port;
   std::string token{};
+
+  OMPITOOL_FIELDS(host, port, token)
 };
 
 /// Every OMPITOOL_MCA_ tunable, from its default, the environment and these --mca pairs.
 std::map<std::string, std::uint64_t> resolve_tunables(const StringMap& command_line = {});
-/// Measures each link in one session. It runs in a child, so a provider that hangs or crashes becomes an Error.
+/// Measures each link in one session. It runs in a helper, so a provider that hangs or crashes becomes an Error.
 void measure_links(std::vector<LinkRequest> links, const Sweep& sweep, const Peer& peer, const Progress& progress,
                    const std::function<void(Measurement)>& receive);
 /// The same through the MPI worker.
 Measurement measure_mpi(const Worker& worker, JobShape shape, const Sweep& sweep, const Progress& progress);
+/// Starts a helper that follows the leader who has called on this socket, once that has shown the token.
+std::unique_ptr<Child> start_follower(const Fd& caller, const EndOptions& options, double timeout);
+/// The same for the first leader that calls on this listening socket.
+std::unique_ptr<Child> start_waiting_follower(const Fd& listener, const EndOptions& options, double timeout);
 /// Serves one session. With a token, callers without it are turned away and the wait goes on.
 void serve_pingpong(const std::string& address, int port, const EndOptions& options, double patience, double timeout,
                     const Progress& progress);

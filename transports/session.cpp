@@ -4,7 +4,6 @@
 
 #include "libcore/base/environment.hpp"
 #include "libcore/base/error.hpp"
-#include "libcore/base/json.hpp"
 #include "transports/placement.hpp"
 
 namespace ompitool {
@@ -33,7 +32,7 @@ OpenLink::OpenLink(Channel& control, LinkRequest request, bool leads, const EndO
   if (!options.device.empty()) request_.device = options.device;
   request_.libfabric = options.libfabric;
   sched_getaffinity(0, sizeof affinity_, &affinity_);
-  if (!request_.polite) {
+  if (!request_.shares_cpus) {
     const auto [first, second] = default_cpus(request_);
     cpu_ = options.cpu.value_or(leads ? first : second);
     bind_to_cpu(cpu_);
@@ -43,7 +42,7 @@ OpenLink::OpenLink(Channel& control, LinkRequest request, bool leads, const EndO
   peer_host_ = printable(peer[0]);
   same_node_ = peer[1] == kernel;
   peer_cpu_ = static_cast<int>(to_integer(peer[2]).value_or(-1));
-  waiter_.emplace(control, request_.polite                   ? Waiter::Manner::sleep
+  waiter_.emplace(control, request_.shares_cpus              ? Waiter::Manner::sleep
                            : same_node_ && cpu_ == peer_cpu_ ? Waiter::Manner::yield
                                                              : Waiter::Manner::spin);
   buffers_.emplace(std::max<std::uint64_t>(request_.capacity, 1));  // after binding, so that the pages are near
@@ -96,7 +95,7 @@ std::optional<std::uint64_t> OpenLink::check(const Run& run) const {
 }
 
 void OpenLink::await_control(bool busy) {
-  const bool spins = busy && !request_.polite && !(same_node_ && cpu_ == peer_cpu_);
+  const bool spins = busy && !request_.shares_cpus && !(same_node_ && cpu_ == peer_cpu_);
   for (const Deadline deadline(control_.timeout()); !control_.has_message(spins ? 0 : 0.0005);) {
     if (deadline.passed())
       throw unavailable("the peer has been silent for {:.3g} s; it is stopped or cut off, or needs a longer --timeout",
@@ -110,10 +109,10 @@ void OpenLink::await_control(bool busy) {
   }
 }
 
-Json OpenLink::conditions() const {
-  Json conditions = {{"transport", request_.transport}, {"path", endpoint_->describe()}, {"peer", peer_host_}};
-  if (!request_.polite) conditions["cpus"] = {cpu_, peer_cpu_};
-  if (!request_.polite && same_node_) conditions["shared"] = shared_between(cpu_, peer_cpu_);
+LinkConditions OpenLink::conditions() const {
+  LinkConditions conditions{request_.transport, endpoint_->describe(), peer_host_};
+  if (!request_.shares_cpus) conditions.cpus = {cpu_, peer_cpu_};
+  if (!request_.shares_cpus && same_node_) conditions.shared = shared_between(cpu_, peer_cpu_);
   return conditions;
 }
 

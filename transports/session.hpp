@@ -1,7 +1,9 @@
 #pragma once
 
-#include "libcore/base/json.hpp"
+#include <sched.h>
+
 #include "transports/link.hpp"
+#include "transports/results.hpp"
 
 namespace ompitool {
 
@@ -12,6 +14,8 @@ struct EndOptions {
   /// Replaces the device that the leader names, for a server whose own is called differently.
   std::string device{};
   std::string libfabric{};
+
+  OMPITOOL_FIELDS(token, cpu, device, libfabric)
 };
 
 /// One end of an open link. Both ends hold one, and the leader tells the other what to do with it.
@@ -31,7 +35,7 @@ class OpenLink {
   [[nodiscard]] std::optional<std::uint64_t> check(const Run& run) const;
   /// Keeps the link moving until the peer's next control message; `busy` for a target of put and get.
   void await_control(bool busy);
-  [[nodiscard]] Json conditions() const;
+  [[nodiscard]] LinkConditions conditions() const;
 
  private:
   Channel& control_;
@@ -60,7 +64,7 @@ class Leader {
   void run(const Run& run, std::span<std::uint64_t> samples = {});
   /// Moves a pattern once, untimed, and returns the offset of the first byte that arrived wrong.
   std::optional<std::uint64_t> verify(Run run);
-  [[nodiscard]] Json conditions() const { return link_->conditions(); }
+  [[nodiscard]] LinkConditions conditions() const { return link_->conditions(); }
 
  private:
   Channel control_;

@@ -1,9 +1,7 @@
 #include "transports/verification.hpp"
 
 #include "libcore/base/error.hpp"
-#include "libcore/base/json.hpp"
 #include "libcore/base/units.hpp"
-#include "libcore/fabric/libfabric.hpp"
 
 namespace ompitool {
 namespace {
@@ -25,7 +23,7 @@ std::string try_provider(const Provider& provider, const std::string& library, d
                          .provider = provider.name,
                          .device = is_software_provider(provider.name) ? "" : provider.domain,
                          .endpoint = provider.type == "FI_EP_RDM" ? "rdm" : "msg",
-                         .polite = true,
+                         .shares_cpus = true,
                          .tunables = resolve_tunables(),
                          .libfabric = library};
   try {
@@ -70,57 +68,50 @@ std::optional<StringMap> without_shared_memory(const Snapshot& node, const Verdi
 
 }  // namespace
 
-Findings verify_providers(Json& providers, double timeout, const Progress& progress, const std::string& library) {
-  Findings findings;
-  StringMap reasons;
-  for (auto& entry : providers) {
-    const auto provider = entry.get<Provider>();
-    entry["verified"] = "skipped";
-    if (provider.type != "FI_EP_RDM" && provider.type != "FI_EP_MSG") continue;
-    const std::string key =
-        provider.name + provider.type + (is_software_provider(provider.name) ? "" : provider.domain);
-    const auto [outcome, is_new] = reasons.try_emplace(key);
-    if (is_new) {
-      progress.step(fmt::format("verifying {} {}", provider.name, provider.type));
-      outcome->second = try_provider(provider, library, timeout);
-      if (!outcome->second.empty()) findings.push_back(provider_failure(provider, outcome->second));
-    }
-    entry["verified"] = outcome->second.empty() ? "ok" : "failed";
-    entry["verified_on"] =
-        is_software_provider(provider.name) && provider.domain != provider.name ? "lo" : provider.domain;
+ProviderProof ProviderVerifier::verify(const Provider& provider) {
+  if (provider.type != "FI_EP_RDM" && provider.type != "FI_EP_MSG") return {Proof::skipped};
+  const bool is_software = is_software_provider(provider.name);
+  const auto [outcome, is_new] =
+      outcomes_.try_emplace(provider.name + provider.type + (is_software ? "" : provider.domain));
+  if (is_new) {
+    progress_.step(fmt::format("verifying {} {}", provider.name, provider.type));
+    const std::string reason = try_provider(provider, library_, timeout_);
+    outcome->second = reason.empty() ? Proof::ok : Proof::failed;
+    if (!reason.empty()) failures_.push_back({provider, provider_failure(provider, reason)});
   }
-  return findings;
+  return {outcome->second, is_software && provider.domain != provider.name ? "lo" : provider.domain};
 }
 
-Findings verify_mpi(const Worker& worker, const Snapshot& node, double timeout, Json& observed) {
+Findings verify_mpi(const Worker& worker, const Snapshot& node, double timeout, Verification& verification) {
   Findings findings;
   const auto verdict = predict(node);
-  const auto trial = [&](const char* scope, const StringMap& settings, const MpiPath* predicted) {
-    const std::string where = replace_all(scope, "_", " ");
+  const auto trial = [&](const char* where, const StringMap& settings, const MpiPath* predicted) -> ObservedPath {
     try {
       const Measurement measurement =
           measure_mpi(worker, {.settings = settings, .timeout = timeout}, short_checked_sweep(timeout), Progress());
       require_intact(measurement);
-      const auto path = measurement.conditions.at("mpi").get<MpiPath>();
+      const MpiComponents logged = measurement.conditions.mpi.value_or(MpiComponents());
+      const MpiPath path{logged.pml, logged.btl, logged.mtl, logged.provider};
       // MPICH logs nothing about its shared memory, and not every UCX logs its transports.
       const bool is_logged =
           predicted != nullptr && predicted->btl != "shm" && (predicted->provider.empty() || !path.provider.empty());
-      observed[scope] = {{"works", true}, {"summary", is_logged ? path.summary() : "works, and does not log its path"}};
       if (is_logged && predicted->summary() != path.summary())
         findings.push_back({"verify.mismatch", Severity::warning,
                             fmt::format("a real job took another path ({}) than predicted", where),
                             fmt::format("predicted: {}; observed: {}", predicted->summary(), path.summary()),
                             "trust the job; a snapshot (probe --save) makes a good bug report"});
+      return {true, is_logged ? path.summary() : "works, and does not log its path"};
     } catch (const Error& error) {
       rethrow_if_interrupted(error);
-      observed[scope] = {{"works", false}, {"summary", "fails"}};
+
       findings.push_back({"verify.job-failed", Severity::error, fmt::format("a real two-rank job failed ({})", where),
                           error.what(), "correct the other findings first; then see: ompitool pingpong -t mpi"});
+      return {false, "fails"};
     }
   };
-  trial("within_node", {}, verdict ? &verdict->within_node : nullptr);
+  verification.within_node = trial("within node", {}, verdict ? &verdict->within_node : nullptr);
   if (const auto settings = verdict ? without_shared_memory(node, *verdict) : std::nullopt)
-    trial("between_nodes", *settings, &verdict->between_nodes);
+    verification.between_nodes = trial("between nodes", *settings, &verdict->between_nodes);
   return findings;
 }
 

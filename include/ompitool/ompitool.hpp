@@ -54,7 +54,8 @@ class OMPITOOL_API Report {
   std::shared_ptr<const State> state_;
 };
 
-// One function for each command. All but select_profile may fork; call them from one thread at a time.
+// One function for each command. Call them from one thread at a time; other threads may run meanwhile.
+// All but select_profile may start programs, which end with the calling thread.
 OMPITOOL_API Report probe(const Options& options);
 OMPITOOL_API Report dump_providers(const Options& options);
 OMPITOOL_API Report pingpong(const Options& options);

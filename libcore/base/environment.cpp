@@ -78,11 +78,13 @@ fs::path cache_folder() {
   return (chosen.is_absolute() ? chosen : home_folder() / ".cache") / "ompitool";
 }
 
-fs::path data_folder() {
+fs::path library_folder() {
   Dl_info library{};
-  dladdr(reinterpret_cast<void*>(&data_folder), &library);
-  return resolved(resolved(library.dli_fname).parent_path() / OMPITOOL_DATA_FROM_LIBDIR);
+  dladdr(reinterpret_cast<void*>(&library_folder), &library);
+  return resolved(library.dli_fname).parent_path();
 }
+
+fs::path data_folder() { return resolved(library_folder() / OMPITOOL_DATA_FROM_LIBDIR); }
 
 std::string cache_key(const std::vector<fs::path>& files, const std::string& salt) {
   std::string identity = OMPITOOL_VERSION + salt;

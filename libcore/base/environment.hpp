@@ -16,6 +16,8 @@ std::optional<fs::path> find_program(const std::string& name);
 fs::path home_folder();
 /// In the home folder by default, because compute nodes usually share that.
 fs::path cache_folder();
+/// Where this library is.
+fs::path library_folder();
 /// The installed data, found relative to the library so that an installation can be moved.
 fs::path data_folder();
 /// A file name that changes when any of these files, or the salt, does.

@@ -1,7 +1,5 @@
 #include "libcore/base/process.hpp"
 
-#include <fcntl.h>
-#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
@@ -10,7 +8,6 @@
 #include <cstring>
 
 #include "libcore/base/error.hpp"
-#include "libcore/base/json.hpp"
 #include "libcore/base/process_tree.hpp"
 #include "libcore/base/units.hpp"
 
@@ -20,13 +17,12 @@ namespace {
 constexpr std::string_view message_tag = "@ompitool ";
 constexpr std::size_t output_limit = 16 * MiB;
 
-std::pair<Fd, Fd> make_channel(bool as_socket) {
-  std::array<int, 2> ends{};
-  if ((as_socket ? socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) : pipe2(ends.data(), O_CLOEXEC)) !=
-      0)
-    throw unavailable("cannot start a process: {}; raise `ulimit -n`", system_reason());
-  return {Fd(ends[0]), Fd(ends[1])};
-}
+struct ErrorMessage {
+  std::string error;
+  int status = static_cast<int>(Status::unavailable);
+
+  OMPITOOL_FIELDS(error, status)
+};
 
 void drain(Fd& source, std::string& text) {
   std::array<char, 64 * KiB> buffer;
@@ -37,17 +33,6 @@ void drain(Fd& source, std::string& text) {
     if (count == 0) source.reset();
     text.append(buffer.data(), static_cast<std::size_t>(count));
   }
-}
-
-std::vector<char*> c_array(Strings& strings) {
-  std::vector<char*> pointers(strings.size() + 1);
-  std::transform(strings.begin(), strings.end(), pointers.begin(), [](std::string& text) { return text.data(); });
-  return pointers;
-}
-
-void close_descriptors_except(const std::vector<int>& keep) {
-  for (const auto& name : list_folder("/proc/self/fd"))
-    if (const auto fd = static_cast<int>(to_integer(name).value_or(0)); fd > STDERR_FILENO && !has(keep, fd)) close(fd);
 }
 
 }  // namespace
@@ -62,74 +47,20 @@ std::string Outcome::describe() const {
   return said.empty() ? text : text + ": " + said;
 }
 
-Child::Child(const Command& command) {
-  Strings arguments = command.arguments;
-  const auto program = find_program(arguments.at(0));
-  if (!program) throw unavailable("cannot run {}: it is not a program, or not on the PATH", arguments[0]);
-  Strings variables;
-  for (const auto& [name, value] : command.environment) variables.push_back(fmt::format("{}={}", name, value));
-  // SIGTERM, not SIGKILL, if we die: a launcher must get the chance to end its remote ranks.
-  start(
-      [&] {
-        execve(program->c_str(), c_array(arguments).data(), c_array(variables).data());
-        dprintf(STDERR_FILENO, "cannot run %s: %s\n", program->c_str(), system_reason().c_str());
-        _exit(127);
-      },
-      {}, SIGTERM);
-}
-
-Child::Child(const std::function<void()>& body, const std::vector<int>& keep) { start(body, keep, SIGKILL); }
-
-Child::~Child() { stop(); }
-
-void Child::start(const std::function<void()>& body, const std::vector<int>& keep, int death_signal) {
-  auto input = make_channel(true);  // a socket can be written to without risking SIGPIPE
-  auto output = make_channel(false);
-  auto errors = make_channel(false);
-  const pid_t parent = getpid();
-  pid_ = fork();
-  if (pid_ < 0) throw unavailable("cannot start a process: {}; check `ulimit -u`", system_reason());
-  if (pid_ == 0) {
-    for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) std::ignore = signal(number, SIG_DFL);
-    setsid();
-    prctl(PR_SET_PDEATHSIG, death_signal);
-    if (getppid() != parent) _exit(1);
-    dup2(input.first.get(), STDIN_FILENO);
-    dup2(output.second.get(), STDOUT_FILENO);
-    dup2(errors.second.get(), STDERR_FILENO);
-    try {
-      if (death_signal == SIGKILL) close_descriptors_except(keep);
-      body();
-      _exit(0);
-    } catch (const Error& error) {
-      emit_message({{"error", error.what()}, {"status", error.status()}});
-    } catch (const std::exception& error) {
-      emit_message({{"error", error.what()}});
-    }
-    _exit(1);
-  }
-  input_ = std::move(input.second);
-  output_ = std::move(output.first);
-  errors_ = std::move(errors.first);
-  for (const Fd* fd : {&input_, &output_, &errors_}) fcntl(fd->get(), F_SETFL, O_NONBLOCK);
-}
-
 void Child::send_line(const std::string& line) {
   const std::string text = line + "\n";
   const Deadline deadline(10);
-  // A child that has gone shows as such when its answer is awaited.
-  for (std::size_t sent = 0; sent < text.size() && wait_ready(input_.get(), POLLOUT, deadline);) {
-    const auto count = send(input_.get(), text.data() + sent, text.size() - sent, MSG_NOSIGNAL);
+
+  for (std::size_t sent = 0; sent < text.size() && wait_ready(process_.input.get(), POLLOUT, deadline);) {
+    const auto count = send(process_.input.get(), text.data() + sent, text.size() - sent, MSG_NOSIGNAL);
     if (count < 0) return;
     sent += static_cast<std::size_t>(count);
   }
 }
 
-void Child::close_input() { input_.reset(); }
-
 void Child::read_available() {
-  drain(output_, outcome_.output);
-  drain(errors_, outcome_.errors);
+  drain(process_.output, outcome_.output);
+  drain(process_.errors, outcome_.errors);
   for (std::string* text : {&outcome_.output, &outcome_.errors}) {
     if (text->size() <= output_limit) continue;
     text->erase(0, text->size() - output_limit / 2);
@@ -137,14 +68,14 @@ void Child::read_available() {
   }
 }
 
-std::optional<Json> Child::poll_message() {
+std::optional<std::string> Child::poll_message() {
   read_available();
   std::string& text = outcome_.output;
   for (auto end = text.find('\n', scanned_); end != std::string::npos; end = text.find('\n', scanned_)) {
     const auto line = std::string_view(text).substr(scanned_, end - scanned_);
     if (const auto tag = line.find(message_tag); tag != std::string_view::npos) {
-      Json message = Json::parse(line.substr(tag + message_tag.size()), nullptr, false);
-      if (message.is_object()) {
+      std::string message(line.substr(tag + message_tag.size()));
+      if (is_json_object(message)) {
         text.erase(scanned_ + tag, line.size() - tag + 1);
         return message;
       }
@@ -154,13 +85,12 @@ std::optional<Json> Child::poll_message() {
   return std::nullopt;
 }
 
-Json Child::expect_message(const Deadline& deadline, const std::string& who) {
+std::string Child::expect_message(const Deadline& deadline, const std::string& who) {
   Child* const self = this;
   while (true) {
     const bool over = ended();
     if (auto message = poll_message()) {
-      if (message->contains("error"))
-        throw Error(message->value("status", Status::unavailable), text_of(*message, "error"));
+      throw_if_error(*message);
       return std::move(*message);
     }
     if (over) throw unavailable("{} {}", who, finish(deadline).describe());
@@ -173,15 +103,15 @@ Json Child::expect_message(const Deadline& deadline, const std::string& who) {
   }
 }
 
-bool Child::ended() { return pid_ < 0 || has_exited(pid_); }
+bool Child::ended() const { return process_.pid < 0 || has_exited(process_.pid); }
 
 void Child::wait_for_any(std::span<Child* const> children, const Deadline& deadline) {
   std::vector<pollfd> descriptors;
   // A grandchild can hold the pipes open past the exit, so look at the process now and then too.
   double patience = 0.25;
   for (const Child* child : children) {
-    if (!child->output_ && !child->errors_) patience = 0.001;
-    for (const Fd* fd : {&child->output_, &child->errors_})
+    if (!child->process_.output && !child->process_.errors) patience = 0.001;
+    for (const Fd* fd : {&child->process_.output, &child->process_.errors})
       if (*fd) descriptors.push_back({fd->get(), POLLIN, 0});
   }
   wait_ready(descriptors, Deadline(std::min(patience, deadline.left())));
@@ -205,21 +135,21 @@ Outcome Child::finish(const Deadline& deadline) {
 }
 
 void Child::stop() noexcept {
-  if (pid_ < 0) return;
+  if (process_.pid < 0) return;
   close_input();
-  if (!has_exited(pid_)) end_process_tree(pid_);
+  if (!has_exited(process_.pid)) end_process_tree(process_.pid);
   int status = 0;
-  if (waitpid(pid_, &status, WNOHANG) == pid_) {
+  if (waitpid(process_.pid, &status, WNOHANG) == process_.pid) {
     if (WIFEXITED(status)) outcome_.exit_code = WEXITSTATUS(status);
     if (WIFSIGNALED(status)) outcome_.signal = WTERMSIG(status);
   }
   // Looking at every process is slow, and needless after a clean end that left the process group empty.
-  if (!outcome_.ok() || kill(-pid_, 0) == 0) end_stragglers(pid_);
-  pid_ = -1;
+  if (!outcome_.ok() || kill(-process_.pid, 0) == 0) end_stragglers(process_.pid);
+  process_.pid = -1;
 }
 
-void emit_message(const Json& message) {
-  const std::string line = fmt::format("{}{}\n", message_tag, to_text(message));
+void emit_line(const std::string& json) {
+  const std::string line = fmt::format("{}{}\n", message_tag, json);
   for (std::size_t sent = 0; sent < line.size();) {
     const auto count = write(STDOUT_FILENO, line.data() + sent, line.size() - sent);
     if (count < 0 && errno != EINTR) return;
@@ -229,11 +159,25 @@ void emit_message(const Json& message) {
 
 Outcome run(const Command& command, double timeout) { return Child(command).finish(Deadline(timeout)); }
 
-Json run_isolated(const std::string& who, double timeout, const std::function<Json()>& body) {
-  Child child([&] { emit_message({{"value", body()}}); });
-  Json value = std::move(child.expect_message(Deadline(timeout), who)["value"]);
-  child.finish(Deadline(1));
-  return value;
+void emit_error(const Error& error) { emit_message(ErrorMessage{error.what(), static_cast<int>(error.status())}); }
+
+void throw_if_error(const std::string& message) {
+  if (!message.starts_with(R"({"error":)")) return;
+  const auto report = deserialise<ErrorMessage>(message);
+  throw Error(static_cast<Status>(report.status), report.error);
+}
+
+std::optional<std::string> InputLines::next(const Deadline& deadline) {
+  while (!has(pending_, '\n')) {
+    std::array<char, 4 * KiB> buffer{};
+    const auto count =
+        wait_ready(STDIN_FILENO, POLLIN, deadline) ? read(STDIN_FILENO, buffer.data(), buffer.size()) : 0;
+    if (count <= 0 || pending_.size() > MiB) return std::nullopt;
+    pending_.append(buffer.data(), static_cast<std::size_t>(count));
+  }
+  std::string line = pending_.substr(0, pending_.find('\n'));
+  pending_.erase(0, line.size() + 1);
+  return line;
 }
 
 }  // namespace ompitool

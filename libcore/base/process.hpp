@@ -1,19 +1,12 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include "libcore/base/deadline.hpp"
-#include "libcore/base/environment.hpp"
-#include "libcore/base/handle.hpp"
-#include "libcore/base/json.hpp"
+#include "libcore/base/record.hpp"
+#include "libcore/base/spawn.hpp"
 
 namespace ompitool {
 
-struct Command {
-  Strings arguments;
-  StringMap environment = current_environment();
-};
-
+/// How a process ended, and what it printed.
 struct Outcome {
   int exit_code = -1;
   int signal = 0;
@@ -22,7 +15,7 @@ struct Outcome {
   std::string errors;
 
   [[nodiscard]] bool ok() const { return exit_code == 0; }
-  /// "crashed with SIGSEGV: ...", for a message that starts with the program's name.
+  /// "was ended by signal 11 (...): ...", for a message that starts with the program's name.
   [[nodiscard]] std::string describe() const;
 };
 
@@ -32,41 +25,65 @@ struct Outcome {
 /// libraries on the same stream do no harm.
 class Child {
  public:
-  explicit Child(const Command& command);
-  /// Runs the function in a copy of this process, which keeps only the listed descriptors.
-  /// An exception there becomes a message with the key "error".
-  explicit Child(const std::function<void()>& body, const std::vector<int>& keep = {});
+  explicit Child(const Command& command) : process_(spawn(command)) {}
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
-  ~Child();
+  ~Child() { stop(); }
 
+  /// A child that has gone shows as such when its answer is awaited, not here.
   void send_line(const std::string& line);
-  void close_input();
+  void close_input() { process_.input.reset(); }
+
   /// The next message that has already arrived, if any.
-  std::optional<Json> poll_message();
+  std::optional<std::string> poll_message();
   /// Throws Error if the child reports one, ends or stays silent; `who` starts the text.
-  Json expect_message(const Deadline& deadline, const std::string& who);
-  [[nodiscard]] bool ended();
+  std::string expect_message(const Deadline& deadline, const std::string& who);
+  /// The same, as a record.
+  template <typename Message>
+  Message expect(const Deadline& deadline, const std::string& who) {
+    return deserialise<Message>(expect_message(deadline, who));
+  }
+
+  [[nodiscard]] bool ended() const;
   /// Waits for the end, and forces it at the deadline.
   Outcome finish(const Deadline& deadline);
   /// Returns when any of them has news, or at the deadline.
   static void wait_for_any(std::span<Child* const> children, const Deadline& deadline);
 
  private:
-  void start(const std::function<void()>& body, const std::vector<int>& keep, int death_signal);
   void read_available();
   void stop() noexcept;
 
-  pid_t pid_ = -1;
-  Fd input_, output_, errors_;
+  Spawned process_;
   Outcome outcome_;
+  /// How much of the output has been searched for messages.
   std::size_t scanned_ = 0;
 };
 
-/// Sends a message to the parent, from a Child.
-void emit_message(const Json& message);
+/// Runs a program to its end, or to the timeout.
 Outcome run(const Command& command, double timeout);
-/// Computes a value in a child process, so that a hang or a crash becomes an Error.
-Json run_isolated(const std::string& who, double timeout, const std::function<Json()>& body);
+
+/// In a child: sends the parent a message that is JSON already.
+void emit_line(const std::string& json);
+
+template <typename Message>
+void emit_message(const Message& message) {
+  emit_line(serialise(message));
+}
+
+/// In a child: makes the parent's expect_message() throw this.
+void emit_error(const Error& error);
+/// Throws if the message is one of emit_error().
+void throw_if_error(const std::string& message);
+
+/// In a child: the lines of its standard input.
+class InputLines {
+ public:
+  /// Nothing once input has ended, or at the deadline.
+  std::optional<std::string> next(const Deadline& deadline);
+
+ private:
+  std::string pending_;
+};
 
 }  // namespace ompitool

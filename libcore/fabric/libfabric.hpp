@@ -10,7 +10,7 @@ namespace ompitool {
 
 using FabricInfo = Owned<fi_info>;
 
-/// libfabric, loaded on demand. Use it only in a child process: its providers hang, crash and take over signals.
+/// libfabric, loaded on demand. Use it only in a helper: its providers hang, crash and take over signals.
 class Libfabric {
   SharedLibrary library;
 

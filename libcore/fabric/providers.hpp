@@ -64,6 +64,20 @@ struct ProviderEntry {
   }
 };
 
+/// A node's libfabric.
+struct FabricLibrary {
+  std::string path, version;
+  /// Why it could not be loaded.
+  std::string problem;
+  std::vector<Provider> providers;
+  /// Those that meet this MPI's hints, in its order of preference.
+  std::vector<Provider> for_mpi;
+  /// By provider, why a trial fi_domain failed.
+  StringMap domain_errors;
+
+  OMPITOOL_FIELDS(path, version, problem, providers, for_mpi, domain_errors)
+};
+
 struct ProviderQuery {
   std::string name{};
   Strings capabilities{};

@@ -1,8 +1,8 @@
 #include <sys/utsname.h>
 
 #include "libcore/base/error.hpp"
-#include "libcore/base/json.hpp"
 #include "libcore/base/process.hpp"
+#include "libcore/fabric/inquiry.hpp"
 #include "libcore/host/collectors.hpp"
 
 namespace ompitool {
@@ -27,17 +27,16 @@ void add_locality(std::optional<PciDevice>& device, const std::vector<PciDevice>
 }
 
 void add_topology(const CaptureOptions& options, Snapshot& snapshot) {
-  const Json topology = run_isolated("hwloc", options.timeout, [&] { return collect_topology(options); });
-  decode_value(reader_of(member(topology, "processors")), snapshot.processors);
+  const Topology topology = collect_topology(options.topology, options.sysroot, options.timeout);
+  snapshot.processors = topology.processors;
   if (snapshot.source == "topology") {
-    decode_value(reader_of(member(topology, "host")), snapshot.host);
-    decode_value(reader_of(member(topology, "interfaces")), snapshot.interfaces);
-    decode_value(reader_of(member(topology, "adapters")), snapshot.adapters);
+    if (!topology.host.empty()) snapshot.host = topology.host;
+    snapshot.interfaces = topology.interfaces;
+    snapshot.adapters = topology.adapters;
     return;
   }
-  const auto places = topology.at("pci").get<std::vector<PciDevice>>();
-  for (auto& interface : snapshot.interfaces) add_locality(interface.pci, places);
-  for (auto& adapter : snapshot.adapters) add_locality(adapter.pci, places);
+  for (auto& interface : snapshot.interfaces) add_locality(interface.pci, topology.pci);
+  for (auto& adapter : snapshot.adapters) add_locality(adapter.pci, topology.pci);
 }
 
 void add_files(Root& root, Snapshot& snapshot) {
@@ -48,18 +47,12 @@ void add_files(Root& root, Snapshot& snapshot) {
 
 void add_verbs(const CaptureOptions& options, Snapshot& snapshot) {
   if (std::none_of(snapshot.adapters.begin(), snapshot.adapters.end(), std::mem_fn(&Adapter::uses_verbs))) return;
-  const Json result = run_isolated("libibverbs", options.timeout, [] {
-    try {
-      return Json(try_verbs_devices());
-    } catch (const Error& error) {
-      return Json(error.what());
-    }
-  });
-  if (result.is_string()) snapshot.verbs_problem = result;
+  const VerbsTrials trials = try_verbs_devices(options.timeout);
+  snapshot.verbs_problem = trials.problem;
   for (auto& adapter : snapshot.adapters) {
     if (!adapter.uses_verbs()) continue;
-    adapter.seen_by_verbs = result.contains(adapter.name);
-    adapter.registration_error = text_of(result, adapter.name.c_str());
+    adapter.seen_by_verbs = trials.devices.contains(adapter.name);
+    adapter.registration_error = value_or(trials.devices, adapter.name);
   }
 }
 
@@ -98,12 +91,9 @@ Snapshot capture(const CaptureOptions& options) {
   // libfabric spends most of its start asleep, so everything else happens meanwhile.
   const auto mpi = find_mpi(options.mpi);
   const Deadline deadline(options.timeout);
-  Child fabric([&] {
-    const std::string path = mpi ? libfabric_of(*mpi, true, options.timeout) : "";
-    emit_message({{"path", path}});
-    const std::string hints = !mpi ? "" : mpi->is_open_mpi() ? series_of(mpi->version) : "mpich";
-    emit_message({{"value", collect_libfabric(path, hints)}});
-  });
+  const std::string libfabric = mpi ? libfabric_of(*mpi, true, options.timeout) : "";
+  const std::string hints = !mpi ? "" : mpi->is_open_mpi() ? series_of(mpi->version) : "mpich";
+  const auto survey = start_libfabric_survey({libfabric, {.mpi = hints}});
   Root root;
   add_files(root, snapshot);
   attempt(snapshot, "topology", [&] { add_topology(options, snapshot); });
@@ -111,9 +101,8 @@ Snapshot capture(const CaptureOptions& options) {
   attempt(snapshot, "cma", [&] { snapshot.single_copy.cma = try_cma(options.timeout); });
   if (mpi) attempt(snapshot, "mpi", [&] { collect_mpi(*mpi, options, snapshot); });
   attempt(snapshot, "libfabric", [&] {
-    const std::string path = fabric.expect_message(deadline, "libfabric").at("path");
-    if (snapshot.mpi) snapshot.mpi->libfabric = path;
-    snapshot.libfabric = fabric.expect_message(deadline, "libfabric").at("value").get<FabricLibrary>();
+    if (snapshot.mpi) snapshot.mpi->libfabric = libfabric;
+    snapshot.libfabric = survey->expect<FabricLibrary>(deadline, "libfabric");
   });
   note_rising_counters(root, snapshot.adapters);
   snapshot.unreadable = root.unreadable;

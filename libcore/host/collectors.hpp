@@ -1,6 +1,5 @@
 #pragma once
 
-#include "libcore/base/json.hpp"
 #include "libcore/host/root.hpp"
 #include "libcore/mpi/installation.hpp"
 
@@ -29,14 +28,21 @@ std::string driver_from_name(const std::string& name);
 std::map<std::string, int> shaped_rates();
 void collect_limits(Root& root, Snapshot& snapshot);
 
-// These belong in a child process:
-/// The keys processors, pci, interfaces, adapters and host.
-Json collect_topology(const CaptureOptions& options);
-FabricLibrary collect_libfabric(const std::string& path, const std::string& mpi_hints);
-/// By device, why registering memory failed; empty where it worked.
-StringMap try_verbs_devices();
+/// What hwloc knows of a node. The last three serve only a replay from XML, which has no sysfs.
+struct Topology {
+  Processors processors;
+  std::vector<PciDevice> pci;
+  std::vector<Interface> interfaces;
+  std::vector<Adapter> adapters;
+  std::string host;
+
+  OMPITOOL_FIELDS(processors, pci, interfaces, adapters, host)
+};
 
 // These start processes of their own:
+/// From an XML file if one is named, else from a copy of /sys if that is, else from this node.
+Topology collect_topology(const std::string& xml, const std::string& sysroot, double timeout);
+/// "works", or why one rank may not read another's memory.
 std::string try_cma(double timeout);
 void collect_mpi(const MpiInstallation& mpi, const CaptureOptions& options, Snapshot& snapshot);
 /// The libfabric that this MPI loads, or nothing.

@@ -1,9 +1,6 @@
-#include <sys/prctl.h>
 #include <sys/statvfs.h>
-#include <sys/uio.h>
+#include <unistd.h>
 
-#include "libcore/base/error.hpp"
-#include "libcore/base/process.hpp"
 #include "libcore/host/collectors.hpp"
 
 namespace ompitool {
@@ -48,30 +45,6 @@ void collect_limits(Root& root, Snapshot& snapshot) {
     limits.shm_bytes = space.f_blocks * space.f_frsize;
     limits.shm_free = space.f_bavail * space.f_frsize;
   }
-}
-
-std::string try_cma(double timeout) {
-  // Ranks are siblings, and Yama treats siblings more strictly than a parent and its child.
-  static int target = 1;
-  Child owner([] {
-    prctl(PR_SET_PTRACER, getppid());  // admits our descendants, as ranks admit each other
-    emit_message({{"pid", getpid()}});
-    wait_ready(STDIN_FILENO, POLLIN, Deadline(60));
-  });
-  const pid_t pid = owner.expect_message(Deadline(timeout), "the CMA trial").at("pid");
-  Child reader([&] {
-    int copy = 0;
-    const iovec local{&copy, sizeof copy}, remote{&target, sizeof target};
-    emit_message({{"result", process_vm_readv(pid, &local, 1, &remote, 1, 0) > 0 ? "works" : system_reason()}});
-  });
-  std::string result = "the call kills the process";
-  try {
-    result = reader.expect_message(Deadline(timeout), "the CMA trial").at("result");
-  } catch (const Error& error) {  // a seccomp filter may answer with SIGSYS
-    rethrow_if_interrupted(error);
-  }
-  owner.finish(Deadline(1));
-  return result;
 }
 
 }  // namespace ompitool

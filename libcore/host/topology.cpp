@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "libcore/base/environment.hpp"
-#include "libcore/base/json.hpp"
+#include "libcore/base/helper.hpp"
 #include "libcore/host/collectors.hpp"
 #include "libcore/host/hwloc_topology.hpp"
 
@@ -82,18 +82,22 @@ Adapter adapter_of(hwloc_obj_t device, const std::optional<PciDevice>& pci) {
   return adapter;
 }
 
-}  // namespace
+struct TopologySource {
+  std::string xml, sysroot;
 
-Json collect_topology(const CaptureOptions& options) {
-  if (!options.sysroot.empty() || !options.topology.empty()) {
+  OMPITOOL_FIELDS(xml, sysroot)
+};
+
+Topology read_topology(const TopologySource& source) {
+  if (!source.sysroot.empty() || !source.xml.empty()) {
     for (const auto& variable : current_environment())
       if (variable.first.starts_with("HWLOC_")) unsetenv(variable.first.c_str());
   }
-  if (options.topology.empty() && !options.sysroot.empty()) {
-    setenv("HWLOC_FSROOT", options.sysroot.c_str(), 1);
+  if (source.xml.empty() && !source.sysroot.empty()) {
+    setenv("HWLOC_FSROOT", source.sysroot.c_str(), 1);
     setenv("HWLOC_COMPONENTS", "linux,stop", 1);  // the x86 backend would ask this machine's CPU
   }
-  const HwlocTopology topology(true, options.topology);
+  const HwlocTopology topology(true, source.xml);
   std::vector<hwloc_obj_t> gpus = topology.objects(HWLOC_OBJ_PCI_DEVICE);
   std::erase_if(gpus, [](hwloc_obj_t device) { return !is_gpu(device); });
   std::vector<PciDevice> places;
@@ -109,10 +113,16 @@ Json collect_topology(const CaptureOptions& options) {
       interfaces.push_back(
           {.name = device->name, .kind = info_of(device, "Address").size() > 17 ? "ipoib" : "physical", .pci = pci});
   }
-  Json result = {
-      {"processors", read_processors(topology)}, {"pci", places}, {"interfaces", interfaces}, {"adapters", adapters}};
-  if (const auto host = info_of(hwloc_get_root_obj(topology.get()), "HostName"); !host.empty()) result["host"] = host;
-  return result;
+  return {read_processors(topology), places, interfaces, adapters,
+          info_of(hwloc_get_root_obj(topology.get()), "HostName")};
+}
+
+const HelperTask topology_task("topology", read_topology);
+
+}  // namespace
+
+Topology collect_topology(const std::string& xml, const std::string& sysroot, double timeout) {
+  return topology_task.run({xml, sysroot}, "hwloc", timeout);
 }
 
 }  // namespace ompitool

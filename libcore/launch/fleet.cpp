@@ -3,7 +3,6 @@
 #include <sys/resource.h>
 
 #include "libcore/base/error.hpp"
-#include "libcore/base/json.hpp"
 #include "libcore/mpi/job.hpp"
 
 namespace ompitool {
@@ -45,18 +44,19 @@ void raise_descriptor_limit(std::size_t hosts) {
 Fleet::Fleet(const FleetOptions& options) : order_(options.hosts), launcher_(choose_launcher(options)) {
   raise_descriptor_limit(order_.size());
   // The token goes over standard input: a command line is there for every user to read.
-  Json hello = {{"do", "hello"}, {"protocol", agent_protocol}, {"token", random_token()}};
+  AgentRequest<Hello> hello{.request = {.token = random_token()}};
   // mpirun adds MCA variables of its own, which the agent must not take for the user's.
-  if (launcher_ == "mpirun") hello["own_variables"] = keys_of(current_environment());
-  const Receiver check = [&](const std::string& host, Json& reply) {
-    if (!reply.contains("failure")) return;
-    lost_[host] = text_of(reply, "failure");
+  if (launcher_ == "mpirun") hello.request.own_variables = keys_of(current_environment());
+  const LineReceiver check = [&](const std::string& host, const std::string& reply) {
+    const std::string failure = deserialise<AgentReply<Nothing>>(reply).failure;
+    if (failure.empty()) return;
+    lost_[host] = failure;
     agents_.erase(host);
   };
   std::map<std::string, Deadline> waiting;
   for (const auto& host : order_) {
     collect(waiting, most_starting - 1, check);
-    (agents_[host] = std::make_unique<Child>(agent_command(options, launcher_, host)))->send_line(to_text(hello));
+    (agents_[host] = std::make_unique<Child>(agent_command(options, launcher_, host)))->send_line(serialise(hello));
     waiting.emplace(host, options.timeout);
   }
   collect(waiting, 0, check);
@@ -70,7 +70,7 @@ Fleet::~Fleet() {
     while (!agent.second->ended() && !grace.passed()) poll(nullptr, 0, 2);
 }
 
-void Fleet::collect(std::map<std::string, Deadline>& waiting, std::size_t until, const Receiver& receive) {
+void Fleet::collect(std::map<std::string, Deadline>& waiting, std::size_t until, const LineReceiver& receive) {
   while (waiting.size() > until) {
     std::vector<Child*> silent;
     for (auto entry = waiting.begin(); entry != waiting.end();) {
@@ -96,20 +96,14 @@ void Fleet::collect(std::map<std::string, Deadline>& waiting, std::size_t until,
   }
 }
 
-void Fleet::ask(const Requests& requests, double timeout, const Receiver& receive) {
+void Fleet::exchange(const StringMap& lines, double timeout, const LineReceiver& receive) {
   std::map<std::string, Deadline> waiting;
-  for (const auto& [host, request] : requests) {
+  for (const auto& [host, line] : lines) {
     if (!agents_.contains(host)) continue;
-    agents_[host]->send_line(to_text(request));
+    agents_[host]->send_line(line);
     waiting.emplace(host, timeout);
   }
   collect(waiting, 0, receive);
-}
-
-void Fleet::ask_all(const Json& request, double timeout, const Receiver& receive) {
-  Requests requests;
-  for (const auto& agent : agents_) requests[agent.first] = request;
-  ask(requests, timeout, receive);
 }
 
 Strings Fleet::hosts() const {

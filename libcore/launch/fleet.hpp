@@ -1,6 +1,5 @@
 #pragma once
 
-#include "libcore/base/json.hpp"
 #include "libcore/base/process.hpp"
 #include "libcore/findings/finding.hpp"
 
@@ -18,29 +17,85 @@ struct FleetOptions {
   double timeout = 30;
 };
 
+/// The first request to an agent. Like every request, it names what it asks for in `action`.
+struct Hello {
+  static constexpr const char* action = "hello";
+
+  int protocol = agent_protocol;
+  /// What peers must show to each other.
+  std::string token{};
+  /// Under mpirun, the variables that are the user's; the launcher adds others.
+  std::optional<Strings> own_variables{};
+
+  void visit_fields(auto& visit) {
+    visit("protocol", protocol);
+    visit("token", token);
+    visit("own_variables", own_variables, IfEmpty::omit);
+  }
+};
+
+/// A request with its action, as it travels.
+template <typename Request>
+struct AgentRequest {
+  std::string action = Request::action;
+  Request request{};
+
+  void visit_fields(auto& visit) {
+    visit("do", action);
+    request.visit_fields(visit);
+  }
+};
+
+/// An agent's answer, or why the request failed on a host that is alive.
+template <typename Answer>
+struct AgentReply {
+  std::string failure{};
+  Answer answer{};
+
+  void visit_fields(auto& visit) {
+    visit("failure", failure, IfEmpty::omit);
+    answer.visit_fields(visit);
+  }
+};
+
 /// One agent on each host, spoken to over its launcher's own input and output. Each host has a
 /// launcher process to itself, so a dead one takes no other with it, and no port need be open.
 class Fleet {
  public:
-  using Requests = std::map<std::string, Json>;
-  using Receiver = std::function<void(const std::string& host, Json& reply)>;
-
   explicit Fleet(const FleetOptions& options);
   Fleet(const Fleet&) = delete;
   Fleet& operator=(const Fleet&) = delete;
   ~Fleet();
 
   /// Sends all, then hands over each reply as it comes. A host that stays silent is lost.
-  /// A request that fails on a living host has the key "failure".
-  void ask(const Requests& requests, double timeout, const Receiver& receive);
-  void ask_all(const Json& request, double timeout, const Receiver& receive);
+  template <typename Request, typename Receiver>
+  void ask(const std::map<std::string, Request>& by_host, double timeout, const Receiver& receive) {
+    StringMap lines;
+    for (const auto& [host, request] : by_host) lines[host] = serialise(AgentRequest<Request>{.request = request});
+    exchange(lines, timeout, [&](const std::string& host, const std::string& reply) {
+      receive(host, deserialise<AgentReply<typename Request::Answer>>(reply));
+    });
+  }
+
+  /// The same request to every host.
+  template <typename Request, typename Receiver>
+  void ask_all(const Request& request, double timeout, const Receiver& receive) {
+    std::map<std::string, Request> by_host;
+    for (const auto& agent : agents_) by_host.emplace(agent.first, request);
+    ask(by_host, timeout, receive);
+  }
+
   /// The hosts still with us, in the order given.
   [[nodiscard]] Strings hosts() const;
   [[nodiscard]] const std::string& launcher() const { return launcher_; }
   [[nodiscard]] Findings lost_hosts() const;
 
  private:
-  void collect(std::map<std::string, Deadline>& waiting, std::size_t until, const Receiver& receive);
+  using LineReceiver = std::function<void(const std::string& host, const std::string& reply)>;
+
+  void exchange(const StringMap& lines, double timeout, const LineReceiver& receive);
+  /// Takes replies until only `until` hosts are still awaited.
+  void collect(std::map<std::string, Deadline>& waiting, std::size_t until, const LineReceiver& receive);
 
   Strings order_;
   std::string launcher_;

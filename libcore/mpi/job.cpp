@@ -1,5 +1,6 @@
 #include "libcore/mpi/job.hpp"
 
+#include <fmt/ranges.h>
 #include <sched.h>
 
 #include "libcore/base/error.hpp"
@@ -120,7 +121,7 @@ Command launch_command(const MpiInstallation& mpi, const JobShape& shape, const 
 Job::Job(const Worker& worker, JobShape shape, bool trace)
     : kind_(worker.mpi.kind), timeout_(shape.timeout), child_(worker_command(worker, shape, trace)) {
   const double start = now_seconds();
-  const Json layout = ask("layout");
+  const Json layout = Json::parse(ask("layout"));
   startup_seconds_ = now_seconds() - start;
   if (member(layout, "protocol") != 1)
     throw unavailable("{} is a worker of another version; build it again", worker.program.string());
@@ -136,7 +137,7 @@ Job::Job(const Worker& worker, JobShape shape, bool trace)
   if (shape.hosts.empty() && !shape.use_srun && shape.ranks > usable_cores()) crowded_host_ = host_name();
 }
 
-Json Job::ask(const std::string& command, double extra_seconds) {
+std::string Job::ask(const std::string& command, double extra_seconds) {
   child_.send_line(command);
   try {
     return child_.expect_message(Deadline(timeout_ + extra_seconds), "the MPI job");
@@ -148,8 +149,32 @@ Json Job::ask(const std::string& command, double extra_seconds) {
   }
 }
 
+void Job::bind(int first_cpu, int last_cpu) { ask(fmt::format("bind {} {}", first_cpu, last_cpu)); }
+
+std::vector<MessageTiming> Job::time_messages(const MessageTest& test, double extra_seconds) {
+  const Json answer =
+      Json::parse(ask(fmt::format("p2p {} {} {} {:d} {:.0f} {} {}", test.operation, test.mode, test.payload,
+                                  test.verify, test.seconds * 1e6, test.iterations, fmt::join(test.sizes, " ")),
+                      extra_seconds));
+  std::vector<MessageTiming> timings;
+  for (const auto& size : answer.at("sizes")) {
+    timings.push_back({size.at("bytes"), size.at("count"), size.get<Summary>(), std::nullopt});
+    if (size.at("wrong_byte") >= 0) timings.back().wrong_byte = size.at("wrong_byte").get<std::uint64_t>();
+  }
+  return timings;
+}
+
+CollectiveTiming Job::time_collective(const CollectiveTest& test) {
+  const Json answer = Json::parse(ask(fmt::format("collective {} {} {} {} {:.0f} {}", test.collective, test.algorithm,
+                                                  test.fanout, test.segment, test.seconds * 1e6, test.bytes)));
+  const Json& time = answer.at("microseconds").at(0);
+  return time.is_number() ? CollectiveTiming{CallResult::right, time} : CollectiveTiming{time.get<CallResult>()};
+}
+
+double Job::time_cache_line() { return Json::parse(ask("cacheline")).value("microseconds", 0.0); }
+
 StringMap Job::variables(const Strings& names) {
-  return ask("variables " + join(names, " ")).at("variables").get<StringMap>();
+  return Json::parse(ask("variables " + join(names, " "))).at("variables").get<StringMap>();
 }
 
 MpiPath Job::finish(bool forgives_hang) {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "libcore/base/json.hpp"
 #include "libcore/base/process.hpp"
 #include "libcore/checks/verdict.hpp"
+#include "libcore/measure/statistics.hpp"
 #include "libcore/mpi/installation.hpp"
 
 namespace ompitool {
@@ -17,6 +17,8 @@ struct JobShape {
   bool bind = true;
   /// For the launch, and for each command after it.
   double timeout = 30;
+
+  OMPITOOL_FIELDS(ranks, hosts, settings, use_srun, bind, timeout)
 };
 
 Command launch_command(const MpiInstallation& mpi, const JobShape& shape, const Strings& program);
@@ -30,13 +32,57 @@ struct Worker {
   static Worker prepare(const MpiInstallation& mpi, const std::string& prebuilt = "");
 };
 
+/// Messages between the first rank and the last. The three words are the worker's: see point_to_point.c.
+struct MessageTest {
+  std::string operation = "send";
+  std::string mode = "latency";
+  std::string payload = "reuse";
+  std::vector<std::uint64_t> sizes{};
+  /// At each size, unless `iterations` is given.
+  double seconds = 0;
+  std::uint64_t iterations = 0;
+  /// Check every byte, in a pass that is not timed.
+  bool verify = false;
+};
+
+struct MessageTiming {
+  std::uint64_t bytes = 0, count = 0;
+  Summary microseconds;
+  std::optional<std::uint64_t> wrong_byte;
+};
+
+struct CollectiveTest {
+  std::string collective;
+  std::uint64_t bytes = 0;
+  /// 0 times a single call.
+  double seconds = 0;
+  /// Forces one of Open MPI's algorithms; a negative one leaves the job as it is configured.
+  int algorithm = -1;
+  std::uint64_t fanout = 0, segment = 0;
+};
+
+enum class CallResult { right, refused, wrong };
+constexpr auto enum_names(CallResult /*any*/) { return std::array{"right", "refused", "wrong result"}; }
+
+struct CollectiveTiming {
+  CallResult result = CallResult::right;
+  /// For one call, on the slowest rank.
+  double microseconds = 0;
+};
+
 /// A running worker job. Every failure is an Error that quotes what the job printed.
 class Job {
  public:
   /// With `trace`, MPI logs its choices, for finish().
   Job(const Worker& worker, JobShape shape, bool trace = false);
 
-  Json ask(const std::string& command, double extra_seconds = 0);
+  /// Binds the first rank and the last.
+  void bind(int first_cpu, int last_cpu);
+  /// One timing for each size. `extra_seconds` extends the job's timeout.
+  std::vector<MessageTiming> time_messages(const MessageTest& test, double extra_seconds = 0);
+  CollectiveTiming time_collective(const CollectiveTest& test);
+  /// Microseconds for a bare cache line from the first rank to the last; 0 unless they share memory.
+  double time_cache_line();
   /// The values really in effect, by MPI_T; names that do not exist are left out.
   StringMap variables(const Strings& names);
   /// A host that has more ranks than CPUs, if any.
@@ -46,6 +92,9 @@ class Job {
   MpiPath finish(bool forgives_hang = false);
 
  private:
+  /// One line to the worker, and its answer as JSON.
+  std::string ask(const std::string& command, double extra_seconds = 0);
+
   std::string kind_;
   double timeout_;
   /// The scale for how long a hang that is forgiven is waited for.

@@ -1,9 +1,8 @@
 #include "libcore/params/installed.hpp"
 
 #include "libcore/base/error.hpp"
-#include "libcore/base/json.hpp"
 #include "libcore/base/process.hpp"
-#include "libcore/fabric/libfabric.hpp"
+#include "libcore/fabric/inquiry.hpp"
 #include "libcore/params/knowledge.hpp"
 #include "libcore/params/listings.hpp"
 #include "libcore/params/registry_cache.hpp"
@@ -64,11 +63,8 @@ Registry open_mpi_registry(const MpiInstallation& mpi, double timeout) {
 }
 
 Registry libfabric_registry(double timeout) {
-  return cached("libfabric", {"/etc/ld.so.cache"}, [&] {
-    return Registry{
-        .parameters = run_isolated("libfabric", timeout, [] { return Json(Libfabric::load().parameters()); }),
-        .exhaustive = false};
-  });
+  return cached("libfabric", {"/etc/ld.so.cache"},
+                [&] { return Registry{.parameters = list_libfabric_parameters(timeout), .exhaustive = false}; });
 }
 
 fs::path tool(const std::optional<MpiInstallation>& mpi, const std::string& name, bool search_path) {

@@ -38,7 +38,7 @@ double figure_in(const std::string& output, const regex_t& pattern) {
 Bench point_to_point_bench(Tuner& tuner, const std::string& name, const Strings& hosts, Span span,
                            const Config& pinned) {
   const bool across_network = span != Span::node;
-  const char* streaming = span == Span::unknown_network ? "bursts reuse" : "bandwidth reuse";
+  const char* streaming = span == Span::unknown_network ? "bursts" : "bandwidth";
   std::vector<std::uint64_t> sizes = parse_sizes(across_network ? "8,2k,32k,128k,1m" : "8,128,1k:64k,256k,1m,4m");
   if (!tuner.request.sizes.empty()) sizes = tuner.request.sizes;
   Bench bench{name,
@@ -58,19 +58,18 @@ Bench point_to_point_bench(Tuner& tuner, const std::string& name, const Strings&
     Trial trial;
     std::vector<double> readings;
     const auto read_condition = [&] {
-      if (!across_network) readings.push_back(job.ask("cacheline").value("microseconds", 0.0));
+      if (!across_network) readings.push_back(job.time_cache_line());
     };
     read_condition();
     for (const bool streams : {false, true}) {
       // Echoing keeps the payload fresh, as an application's is; a reused buffer would flatter single copy.
-      const Json reply =
-          job.ask(fmt::format("p2p send {} {} {} 0 {}", streams ? streaming : "latency echo", first && !streams ? 1 : 0,
-                              across_network ? 8000 : 2500,
-                              fmt::join(sizes.begin(), streams ? sizes.begin() + streamed : sizes.end(), " ")));
-      for (const auto& size : reply.at("sizes")) {
-        if (size.at("wrong_byte") >= 0)
-          throw unavailable("a message of {} bytes arrived wrong", to_text(size.at("bytes")));
-        trial.costs.push_back(std::max(size.at("median").get<double>(), 1e-3));
+      for (const auto& size : job.time_messages({.mode = streams ? streaming : "latency",
+                              .payload = streams ? "reuse" : "echo",
+                              .sizes = {sizes.begin(), streams ? sizes.begin() + streamed : sizes.end()},
+                              .seconds = across_network ? 8e-3 : 2.5e-3,
+                              .verify = first && !streams})) {
+        if (size.wrong_byte) throw unavailable("a message of {} bytes arrived wrong", size.bytes);
+        trial.costs.push_back(std::max(size.microseconds.median, 1e-3));
       }
       read_condition();
     }

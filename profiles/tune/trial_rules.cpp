@@ -17,11 +17,9 @@ Json time_as_configured(Job& job, const std::string& collective, std::uint64_t b
 }  // namespace
 
 Json time_collective(Job& job, const CollectiveRule& choice, std::uint64_t bytes, double microseconds) {
-  return job
-      .ask(fmt::format("collective {} {} {} {} {:.0f} {}", choice.collective, choice.algorithm, choice.fanout,
-                       choice.segment, microseconds, bytes))
-      .at("microseconds")
-      .at(0);
+  const CollectiveTiming timing = job.time_collective(
+      {choice.collective, bytes, microseconds / 1e6, choice.algorithm, choice.fanout, choice.segment});
+  return timing.result == CallResult::right ? Json(timing.microseconds) : Json(timing.result);
 }
 
 TrialRules::TrialRules(const CollectiveRules& rules) {

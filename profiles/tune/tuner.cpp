@@ -211,7 +211,7 @@ std::vector<int> Tuner::rank_counts() const {
 std::optional<MpiPath> Tuner::inspect(const std::string& stage, const JobShape& job_shape) {
   const Json seen = journal->remember(fmt::format("{}: inspect {}", stage, job_shape.ranks), [&] {
     Job job(worker(), job_shape, true);
-    job.ask("p2p send latency reuse 0 1 1 8");
+    job.time_messages({.sizes = {8}, .iterations = 1});
     const std::string crowded = job.crowded_host();
     return Json{{"crowded", crowded}, {"path", job.finish(true)}};
   });

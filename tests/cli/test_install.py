@@ -32,6 +32,12 @@ def test_a_program_builds_with_cmake_and_with_pkg_config(sh, installed):
     assert "libompitool.so.1" in sh("readelf -d direct").stdout
 
 
+def test_a_caller_with_threads_is_never_forked(sh, installed):
+    folder = next(installed.glob("**/pkgconfig"))
+    sh(f"c++ -pthread {SOURCE}/tests/support/threaded_caller.cpp $(pkg-config --cflags --libs ompitool) -o caller", PKG_CONFIG_PATH=str(folder))
+    assert sh("./caller", LD_LIBRARY_PATH=str(folder.parent)).stdout == "works ok 2\n"
+
+
 def test_only_the_public_api_is_exported(sh, installed):
     headers = "".join(path.read_text() for path in installed.glob("include/ompitool/*"))
     symbols = sh(f"nm -DC --defined-only {next(installed.glob('**/libompitool.so.1'))} | grep -v ' A '").stdout.splitlines()

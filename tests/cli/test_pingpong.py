@@ -8,7 +8,7 @@ import struct
 
 import pytest
 
-from support.harness import BUILD, MPICH_5, OPEN_MPI_5, finding, ids, wait_for
+from support.harness import BUILD, MPICH_5, OPEN_MPI_5, SOURCE, finding, ids, wait_for
 
 
 def listen(sh, options="", address="127.0.0.1"):
@@ -33,9 +33,14 @@ def test_transports_side_by_side(sh):
     assert [row["bytes"] for row in rows] == ["8", "16"] and float(rows[0]["latency_us_max"]) > 0
 
 
-@pytest.mark.parametrize("options", ["--op put --mode bandwidth", "--op get --payload touch", "--mode bibandwidth"])
-def test_mpi_operations_are_checked(sh, series, options):
-    assert len(sh.json(f"pingpong -t mpi --sizes 1,100k --iterations 9 --verify {options}")["results"]) == 2
+@pytest.mark.parametrize("call, options", [
+    ("recv", ""), ("stream", "--mode bandwidth"), ("stream", "--mode bibandwidth"), ("put", "--op put --mode bandwidth"), ("get", "--op get --payload touch")])
+def test_mpi_operations_are_checked(sh, series, call, options):
+    """Only the larger size is long enough to be damaged."""
+    sh(f"mpicc -O0 {SOURCE}/tests/support/damage_messages.c {SOURCE}/libcore/mpi/worker/*.c -o worker")
+    report = sh.json(f"pingpong -t mpi --worker worker --sizes 1000,100k --iterations 9 --verify {options}", 1, DAMAGE=call)
+    damaged = [(f["message"], f["evidence"]) for f in report["findings"] if f["id"] == "transfer.corrupt"]
+    assert damaged == [("mpi damaged a message of 100 KiB", "the first wrong byte is at offset 1000")]
 
 
 def test_mpi_says_what_carried_the_data(sh, series):

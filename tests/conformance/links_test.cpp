@@ -1,4 +1,6 @@
 // One suite for every Link. OMPITOOL_TEST_LINKS lists TRANSPORT/PROVIDER/ENDPOINT/DEVICE, separated by blanks.
+#include <sys/wait.h>
+
 #include "libcore/base/units.hpp"
 #include "tests/support/testing.hpp"
 #include "transports/pingpong.hpp"
@@ -62,6 +64,22 @@ StringMap exercise(Leader& leader, const LinkRequest& link) {
   return faults;
 }
 
+/// What the function returns or throws. Fabric libraries must not be loaded into the test program itself.
+std::string in_own_process(const std::function<std::string()>& function) {
+  const fs::path file = fs::temp_directory_path() / random_token();
+  const pid_t pid = fork();
+  if (pid == 0) {
+    alarm(240);
+    const std::string error = refusal([&] { write_atomically(file, function()); });
+    if (!error.empty()) write_atomically(file, error);
+    _exit(0);
+  }
+  waitpid(pid, nullptr, 0);
+  std::string text = try_read(file).value_or("it crashed or hung");
+  fs::remove(file);
+  return text;
+}
+
 }  // namespace
 
 TEST_CASE("every link carries every byte", "[conformance]") {
@@ -69,20 +87,14 @@ TEST_CASE("every link carries every byte", "[conformance]") {
     INFO(link.transport << " " << link.provider << " " << link.endpoint << " " << link.device);
     const Fd listener = bind_socket("127.0.0.1", 0);
     const int port = SocketAddress::local_end(listener).port();
-    Child follower(
-        [&] {
-          Channel control(accept_connection(listener, Deadline(60)), 60);
-          greet(control, "secret");
-          follow(control, {}, [] {});
-        },
-        {listener.get()});
-    const StringMap faults = run_isolated("the leader", 240, [&] {
+    const auto follower = start_waiting_follower(listener, {"secret"}, 60);
+    const std::string faults = in_own_process([&] {
       Leader leader(connect_to("127.0.0.1", port, Deadline(60)), {"secret"}, 60);
       leader.open(link);
-      return Json(exercise(leader, link));
+      return serialise(exercise(leader, link));
     });
-    CHECK(to_text(faults) == "{}");
-    const Outcome outcome = follower.finish(Deadline(20));
+    CHECK(faults == "{}");
+    const Outcome outcome = follower->finish(Deadline(20));
     INFO(outcome.describe());
     CHECK(outcome.ok());
   }

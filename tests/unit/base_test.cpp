@@ -114,10 +114,13 @@ TEST_CASE("no descendant is alive when a run returns") {
   }
 }
 
-TEST_CASE("a crash in isolation is an error, and a banner does no harm") {
-  CHECK(mentions(refusal([] { run_isolated("it", 5, [] { return Json(raise(SIGKILL)); }); }), "signal 9"));
+TEST_CASE("a crash of a child is an error, and a banner does no harm") {
+  CHECK(mentions(refusal([] {
+                   Child(Command{{"sh", "-c", "kill -9 $$"}}).expect_message(Deadline(5), "it");
+                 }),
+                 "signal 9"));
   Child child(Command{{"sh", "-c", R"(printf 'Welcome\nno newline@ompitool {"a":1}\n')"}});
-  CHECK(child.expect_message(Deadline(5), "sh").at("a") == 1);
+  CHECK(child.expect_message(Deadline(5), "sh") == R"({"a":1})");
 }
 
 }  // namespace ompitool

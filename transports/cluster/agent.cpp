@@ -1,124 +1,124 @@
 #include "transports/cluster/agent.hpp"
 
-#include <list>
-
-#include "libcore/base/error.hpp"
-#include "libcore/base/json.hpp"
+#include "libcore/base/helper.hpp"
 #include "libcore/host/collectors.hpp"
-#include "libcore/launch/fleet.hpp"
-#include "transports/cluster/pairs.hpp"
-#include "transports/cluster/reach.hpp"
+#include "transports/cluster/requests.hpp"
 
 namespace ompitool {
 namespace {
 
 constexpr double longest_idle = 6 * 3600;
 
-class RequestReader {
- public:
-  /// Nothing once input has ended.
-  std::optional<Json> next() {
-    const Deadline idle(longest_idle);
-    while (!has(pending_, '\n')) {
-      std::array<char, 4096> buffer{};
-      const auto count = wait_ready(STDIN_FILENO, POLLIN, idle) ? read(STDIN_FILENO, buffer.data(), buffer.size()) : 0;
-      if (count <= 0 || pending_.size() > (1U << 20U)) return std::nullopt;
-      pending_.append(buffer.data(), static_cast<std::size_t>(count));
-    }
-    const auto end = pending_.find('\n');
-    Json request = Json::parse(pending_.substr(0, end), nullptr, false);
-    pending_.erase(0, end + 1);
-    return request;
-  }
+/// A request as it came, with the token of the run.
+struct Errand {
+  std::string request;
+  std::string token;
 
- private:
-  std::string pending_;
+  OMPITOOL_FIELDS(request, token)
 };
 
 /// Serves peers that hold the token: each session in a process of its own, and path probes over UDP.
-void serve_peers(const Fd& listener, const Fd& echo, const std::string& token, double timeout) {
-  std::list<Child> sessions;
+Nothing serve_peers(const Errand& errand) {
+  constexpr std::size_t most_sessions = 64;
+  const Fd listener = inherited_descriptor(0), echo = inherited_descriptor(1);
+  const double timeout = deserialise<ListenRequest>(errand.request).timeout;
+  std::vector<std::unique_ptr<Child>> sessions;
   std::array<pollfd, 2> sockets{{{listener.get(), POLLIN, 0}, {echo.get(), POLLIN, 0}}};
   while (wait_ready(sockets, Deadline(longest_idle))) {
-    sessions.remove_if([](Child& session) { return session.ended(); });
-    if (sockets[1].revents != 0) answer_path_probe(echo, token);
-    Fd socket = accept_connection(listener, Deadline(0));
-    if (!socket || sessions.size() >= 64) continue;
-    sessions.emplace_back(
-        [&] {
-          Channel control(std::move(socket), timeout);
-          greet(control, token);
-          follow(control, {token}, [] {});
-        },
-        std::vector{socket.get()});
+    std::erase_if(sessions, [](const auto& session) { return session->ended(); });
+    if (sockets[1].revents != 0) answer_path_probe(echo, errand.token);
+    const Fd caller = accept_connection(listener, Deadline(0));
+    if (caller && sessions.size() < most_sessions) sessions.push_back(start_follower(caller, {errand.token}, timeout));
   }
+  return {};
+}
+
+SnapshotRequest::Answer take_snapshot(const Errand& errand) {
+  const auto request = deserialise<SnapshotRequest>(errand.request);
+  return {capture({.mpi = request.mpi, .programs = request.programs, .timeout = request.timeout})};
+}
+
+ReachRequest::Answer reach_targets(const Errand& errand) {
+  return try_targets(deserialise<ReachRequest>(errand.request), errand.token);
+}
+
+PairFigures measure_pair(const Errand& errand) {
+  return measure_pair_here(deserialise<PairRequest>(errand.request), errand.token);
+}
+
+const HelperTask server_task("agent-serve", serve_peers);
+const HelperTask snapshot_task("agent-snapshot", take_snapshot);
+const HelperTask reach_task("agent-reach", reach_targets);
+const HelperTask pair_task("agent-pair", measure_pair);
+
+/// The helper's answer. Work is done in a helper so that the end of our input can cut it short.
+std::string await_answer(const std::unique_ptr<Child>& work, const std::string& action) {
+  Child* const working = work.get();
+  while (!work->ended()) {
+    if (auto answer = work->poll_message()) {
+      throw_if_error(*answer);
+      return std::move(*answer);
+    }
+    if (wait_ready(STDIN_FILENO, POLLIN, Deadline(0))) throw Error(Status::interrupted, "the first node has gone");
+    Child::wait_for_any({&working, 1}, Deadline(0.1));
+  }
+  return work->expect_message(Deadline(1), action);
+}
+
+bool is_added_by_launchers(const std::string& variable) {
+  return variable.starts_with("OMPI_") || variable.starts_with("PMI") || variable.starts_with("PRTE_") ||
+         variable.ends_with("_NO_BACKTRACE") || variable.starts_with("MPIR_CVAR_");
 }
 
 class Agent {
  public:
-  Json answer(const Json& request) {
-    const std::string action = text_of(request, "do");
-    if (action == "hello") return hello(request);
-    if (action == "listen") return listen(request.at("timeout"));
-    // In a child, so that the end of input can cut it short.
-    Child work([&] { emit_message({{"value", perform(action, request)}}); });
-    Child* const working = &work;
-    while (!work.ended()) {
-      if (auto message = work.poll_message())
-        return message->contains("error") ? Json{{"failure", message->at("error")}} : message->at("value");
-      if (wait_ready(STDIN_FILENO, POLLIN, Deadline(0))) throw Error(Status::interrupted, "the first node has gone");
-      Child::wait_for_any({&working, 1}, Deadline(0.1));
-    }
-    return work.expect_message(Deadline(1), action).at("value");
-  }
-
- private:
-  Json hello(const Json& request) {
-    if (member(request, "protocol") != agent_protocol)
-      throw unavailable("ompitool {} here speaks another protocol; install one version on every node",
-                        OMPITOOL_VERSION);
-    token_ = request.at("token");
-    if (request.contains("own_variables"))
-      for (const auto& [name, value] : current_environment())
-        if ((name.starts_with("OMPI_") || name.starts_with("PMI") || name.starts_with("PRTE_") ||
-             name.ends_with("_NO_BACKTRACE") || name.starts_with("MPIR_CVAR_")) &&
-            !has(request["own_variables"], name))
-          unsetenv(name.c_str());
-    return {{"host", host_name()}};
-  }
-
-  Json listen(double timeout) {
-    const Fd listener = bind_socket("", 0), echo = bind_socket("", 0, SOCK_DGRAM);
-    server_.emplace([&] { serve_peers(listener, echo, token_, timeout); }, std::vector{listener.get(), echo.get()});
-    return {{"port", SocketAddress::local_end(listener).port()}, {"echo_port", SocketAddress::local_end(echo).port()}};
-  }
-
-  [[nodiscard]] Json perform(const std::string& action, const Json& request) const {
-    if (action == "snapshot")
-      return {
-          {"snapshot",
-           capture({.mpi = request.at("mpi"), .programs = request.at("programs"), .timeout = request.at("timeout")})}};
-    if (action == "reach") return {{"results", try_targets(request.at("targets"), token_)}};
-    if (action == "pair") return measure_pair_here(request, token_);
+  /// Both are JSON.
+  std::string answer(const std::string& request) {
+    const auto hello = deserialise<AgentRequest<Hello>>(request);
+    const std::string& action = hello.action;
+    const Errand errand{request, token_};
+    if (action == Hello::action) return serialise(greet_first_node(hello.request));
+    if (action == ListenRequest::action) return serialise(listen(errand));
+    if (action == SnapshotRequest::action) return await_answer(snapshot_task.start(errand), action);
+    if (action == ReachRequest::action) return await_answer(reach_task.start(errand), action);
+    if (action == PairRequest::action) return await_answer(pair_task.start(errand), action);
     throw unavailable("this ompitool does not know the request '{}'; install one version on every node",
                       printable(action));
   }
 
+ private:
+  Nothing greet_first_node(const Hello& hello) {
+    if (hello.protocol != agent_protocol)
+      throw unavailable("ompitool {} here speaks another protocol; install one version on every node",
+                        OMPITOOL_VERSION);
+    token_ = hello.token;
+    for (const auto& name : keys_of(current_environment()))
+      if (hello.own_variables && is_added_by_launchers(name) && !has(*hello.own_variables, name))
+        unsetenv(name.c_str());
+    return {};
+  }
+
+  ListenRequest::Answer listen(const Errand& errand) {
+    const Fd listener = bind_socket("", 0), echo = bind_socket("", 0, SOCK_DGRAM);
+    server_ = server_task.start(errand, {listener.get(), echo.get()});
+    return {SocketAddress::local_end(listener).port(), SocketAddress::local_end(echo).port()};
+  }
+
   std::string token_;
-  std::optional<Child> server_;
+  std::unique_ptr<Child> server_;
 };
 
 }  // namespace
 
 void run_agent() {
-  RequestReader reader;
+  InputLines input;
   Agent agent;
-  while (const auto request = reader.next()) {
+  while (const auto request = input.next(Deadline(longest_idle))) {
     try {
-      emit_message(agent.answer(*request));
+      emit_line(agent.answer(*request));
     } catch (const Error& error) {
       if (error.status() == Status::interrupted) return;
-      emit_message({{"failure", error.what()}});
+      emit_message(AgentReply<Nothing>{error.what()});
     }
   }
 }

@@ -5,8 +5,6 @@
 
 #include <set>
 
-#include "libcore/base/json.hpp"
-
 namespace ompitool {
 namespace {
 
@@ -16,9 +14,9 @@ HostPair ordered(const std::string& a, const std::string& b) {
   return natural_less(a, b) ? HostPair{a, b} : HostPair{b, a};
 }
 
-class Surveyor {
+class PairInvestigation {
  public:
-  Surveyor(const Strings& hosts, const PairMeter& meter, const Progress& progress)
+  PairInvestigation(const Strings& hosts, const PairMeter& meter, const Progress& progress)
       : hosts_(hosts), meter_(meter), progress_(progress) {}
 
   void measure_round(std::vector<HostPair> pairs) {
@@ -234,19 +232,6 @@ class Surveyor {
 
 }  // namespace
 
-void to_json(Json& json, const PairResult& item) {
-  const auto figure = [&](double value) { return item.error.empty() ? Json(value) : Json(); };
-  json = {{"a", item.a},
-          {"b", item.b},
-          {"latency_us", figure(item.latency_us)},
-          {"bandwidth_mb_s", figure(item.bandwidth())},
-          {"forward_mb_s", figure(item.forward_mb_s)},
-          {"backward_mb_s", figure(item.backward_mb_s)},
-          {"measured_again", item.measured_again},
-          {"path", item.path},
-          {"error", item.error}};
-}
-
 std::vector<HostPair> round_of(const Strings& hosts, std::size_t round) {
   // The circle method: one seat stays, and the rest turn. With an odd count that seat is empty.
   const std::size_t turning = hosts.size() - 1 + hosts.size() % 2;
@@ -262,14 +247,14 @@ PairSurvey survey_pairs(const Strings& hosts, std::size_t most_rounds, const Pai
   if (hosts.size() < 2) return {};
   const std::size_t all = hosts.size() - 1 + hosts.size() % 2,
                     rounds = most_rounds == 0 ? all : std::min(all, most_rounds);
-  Surveyor surveyor(hosts, meter, progress);
+  PairInvestigation investigation(hosts, meter, progress);
   for (std::size_t round = 0; round < rounds; ++round) {
     progress.step(fmt::format("round {} of {}", round + 1, rounds));
-    surveyor.measure_round(round_of(hosts, round * all / rounds));
+    investigation.measure_round(round_of(hosts, round * all / rounds));
   }
-  surveyor.set_standard();
-  surveyor.confirm();
-  PairSurvey survey = surveyor.conclude();
+  investigation.set_standard();
+  investigation.confirm();
+  PairSurvey survey = investigation.conclude();
   survey.rounds = rounds;
   return survey;
 }

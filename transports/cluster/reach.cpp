@@ -5,7 +5,6 @@
 #include <set>
 
 #include "libcore/base/error.hpp"
-#include "libcore/base/json.hpp"
 #include "libcore/base/subnet.hpp"
 #include "libcore/launch/host_list.hpp"
 #include "transports/control/socket.hpp"
@@ -95,10 +94,11 @@ void answer_path_probe(const Fd& socket, const std::string& token) {
     sendto(socket.get(), "!", 1, 0, sender.get(), sender.length);
 }
 
-Json try_targets(const Json& targets, const std::string& token) {
+ReachRequest::Answer try_targets(const ReachRequest& request, const std::string& token) {
+  std::vector<ReachTarget> targets = request.targets;
   std::vector<std::pair<Fd, int>> attempts;
   for (const auto& target : targets) {
-    const SocketAddress address = SocketAddress::resolve(target.at("address"), target.at("port")).at(0);
+    const SocketAddress address = SocketAddress::resolve(target.address, target.ports.port).at(0);
     Fd socket = open_socket(address, SOCK_STREAM);
     const int error = connect(socket.get(), address.get(), address.length) == 0 ? 0 : errno;
     attempts.emplace_back(std::move(socket), error);
@@ -109,36 +109,34 @@ Json try_targets(const Json& targets, const std::string& token) {
       error = wait_ready(socket.get(), POLLOUT, deadline) ? connection_error(socket) : ETIMEDOUT;
     socket.reset();
   }
-  Json results = targets;
   for (std::size_t index = 0; index < attempts.size(); ++index) {
-    Json& result = results[index];
-    result["errno"] = attempts[index].second;
-    if (attempts[index].second == 0 && !patience_for_mtu.passed())
-      result["path_mtu"] = path_mtu(SocketAddress::resolve(result.at("address"), result.at("echo_port")).at(0), token,
-                                    std::min(result.at("mtu").get<int>(), 65535));
+    ReachTarget& target = targets[index];
+    target.error = attempts[index].second;
+    if (target.error == 0 && !patience_for_mtu.passed())
+      target.path_mtu = path_mtu(SocketAddress::resolve(target.address, target.ports.echo_port).at(0), token,
+                                 std::min(target.mtu, 65535));
   }
-  return results;
+  return {targets};
 }
 
 Findings gather_snapshots(Fleet& fleet, const std::string& mpi, const Strings& programs, double timeout,
                           const std::function<void(const Snapshot&)>& visit) {
   Findings findings;
-  fleet.ask_all({{"do", "snapshot"}, {"mpi", mpi}, {"programs", programs}, {"timeout", timeout * 0.8}}, timeout * 2,
-                [&](const std::string& host, Json& reply) {
-                  if (reply.contains("failure")) {
-                    findings.push_back({"host.probe-failed",
-                                        Severity::error,
-                                        "probe failed on this host",
-                                        text_of(reply, "failure"),
-                                        "run `ompitool probe` there",
-                                        {},
-                                        {host}});
-                    return;
-                  }
-                  auto snapshot = reply.at("snapshot").get<Snapshot>();
-                  snapshot.host = host;
-                  visit(snapshot);
-                });
+  fleet.ask_all(SnapshotRequest{mpi, programs, timeout * 0.8}, timeout * 2, [&](const std::string& host, auto reply) {
+    if (!reply.failure.empty()) {
+      findings.push_back({"host.probe-failed",
+                          Severity::error,
+                          "probe failed on this host",
+                          reply.failure,
+                          "run `ompitool probe` there",
+                          {},
+                          {host}});
+      return;
+    }
+    Snapshot& snapshot = reply.answer.snapshot;
+    snapshot.host = host;
+    visit(snapshot);
+  });
   return findings;
 }
 
@@ -154,11 +152,11 @@ void ReachCheck::add(const Snapshot& node) {
 }
 
 /// One target on each subnet that the two share; failing that, the first address, which must then be routed.
-Json ReachCheck::targets_on(const std::string& from, const std::string& to, const Json& ports) const {
-  Json targets = Json::array();
+std::vector<ReachTarget> ReachCheck::targets_on(const std::string& from, const std::string& to,
+                                                const ListenRequest::Answer& ports) const {
+  std::vector<ReachTarget> targets;
   const auto add_target = [&](const Address& own, const Address& theirs) {
-    targets.push_back({{"host", to}, {"address", split(theirs.text, "/")[0]}, {"mtu", std::min(own.mtu, theirs.mtu)}});
-    targets.back().update(ports);
+    targets.push_back({to, split(theirs.text, "/")[0], std::min(own.mtu, theirs.mtu), ports});
   };
   const auto &ours = addresses_.at(from), &others = addresses_.at(to);
   for (const auto& own : ours)
@@ -172,33 +170,29 @@ Json ReachCheck::targets_on(const std::string& from, const std::string& to, cons
 }
 
 Findings ReachCheck::run(Fleet& fleet) const {
-  std::map<std::string, Json> ports;
-  fleet.ask_all({{"do", "listen"}, {"timeout", connect_seconds}}, 30,
-                [&](const std::string& host, Json& reply) { ports[host] = reply; });
+  std::map<std::string, ListenRequest::Answer> ports;
+  fleet.ask_all(ListenRequest{connect_seconds}, 30,
+                [&](const std::string& host, const auto& reply) { ports[host] = reply.answer; });
   Strings hosts = fleet.hosts();
-  std::erase_if(hosts,
-                [&](const std::string& host) { return !addresses_.contains(host) || !ports[host].contains("port"); });
-  Fleet::Requests requests;
-  for (std::size_t index = 0; index < hosts.size(); ++index) {
-    Json& request = requests[hosts[index]] = {{"do", "reach"}, {"targets", Json::array()}};
+  std::erase_if(hosts, [&](const std::string& host) { return !addresses_.contains(host) || ports[host].port == 0; });
+  std::map<std::string, ReachRequest> requests;
+  for (std::size_t index = 0; index < hosts.size(); ++index)
     for (const auto partner : partners_of(index, hosts.size()))
-      for (const auto& target : targets_on(hosts[index], hosts[partner], ports[hosts[partner]]))
-        request["targets"].push_back(target);
-  }
+      append(requests[hosts[index]].targets, targets_on(hosts[index], hosts[partner], ports[hosts[partner]]));
   std::vector<HostPair> tested;
   Fault dropped, refused, unrouted, narrow;
   Strings unchecked;
-  fleet.ask(requests, 45, [&](const std::string& from, Json& reply) {
-    for (const auto& result : member(reply, "results")) {
-      const std::string to = result.at("host"),
-                        route = fmt::format("from {} to {} ({})", from, to, text_of(result, "address"));
-      const int error = result.at("errno"), wanted = result.at("mtu"), carried = result.value("path_mtu", wanted);
+  fleet.ask(requests, 45, [&](const std::string& from, const auto& reply) {
+    for (const ReachTarget& result : reply.answer.results) {
+      const std::string& to = result.host;
+      const std::string route = fmt::format("from {} to {} ({})", from, to, result.address);
+      const int error = result.error, wanted = result.mtu, carried = result.path_mtu.value_or(wanted);
       tested.emplace_back(from, to);
       if (error != 0)
         (error == ETIMEDOUT      ? dropped
          : error == ECONNREFUSED ? refused
                                  : unrouted)
-            .add(from, to, fmt::format("TCP {}, port {}: {}", route, text_of(result, "port"), system_reason(error)));
+            .add(from, to, fmt::format("TCP {}, port {}: {}", route, result.ports.port, system_reason(error)));
       else if (carried == 0)
         add_unique(unchecked, to);
       else if (carried < wanted)

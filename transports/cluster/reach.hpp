@@ -1,8 +1,8 @@
 #pragma once
 
-#include "libcore/base/json.hpp"
 #include "libcore/checks/cluster.hpp"
 #include "libcore/launch/fleet.hpp"
+#include "transports/cluster/requests.hpp"
 
 namespace ompitool {
 
@@ -18,7 +18,8 @@ class ReachCheck {
     std::string text;
     int mtu;
   };
-  [[nodiscard]] Json targets_on(const std::string& from, const std::string& to, const Json& ports) const;
+  [[nodiscard]] std::vector<ReachTarget> targets_on(const std::string& from, const std::string& to,
+                                                    const ListenRequest::Answer& ports) const;
 
   std::map<std::string, std::vector<Address>> addresses_;
   std::map<std::string, int> owners_;
@@ -27,9 +28,5 @@ class ReachCheck {
 /// Each node's snapshot, under the name by which it was asked for; a finding for each that fails.
 Findings gather_snapshots(Fleet& fleet, const std::string& mpi, const Strings& programs, double timeout,
                           const std::function<void(const Snapshot&)>& visit);
-
-// On a node:
-Json try_targets(const Json& targets, const std::string& token);
-void answer_path_probe(const Fd& socket, const std::string& token);
 
 }  // namespace ompitool

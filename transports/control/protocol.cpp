@@ -80,7 +80,7 @@ Strings decode_strings(std::string_view payload) {
 std::string encode(const LinkRequest& request) {
   Writer writer;
   writer.text(request.transport).text(request.provider).text(request.device).text(request.endpoint);
-  writer.number(request.one_sided ? 1 : 0).number(request.polite ? 1 : 0).number(request.capacity);
+  writer.number(request.one_sided ? 1 : 0).number(request.shares_cpus ? 1 : 0).number(request.capacity);
   for (const auto& [name, value] : request.tunables) writer.text(name).number(value);
   return writer.bytes;
 }

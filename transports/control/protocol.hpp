@@ -1,6 +1,6 @@
 #pragma once
 
-#include "libcore/base/text.hpp"
+#include "libcore/base/fields.hpp"
 
 // The control protocol's bytes. All numbers are big-endian.
 //   frame:   "OMPT", u16 version, u16 type, u32 length, payload
@@ -18,22 +18,25 @@ enum class Mode : std::uint8_t { latency, bandwidth, bibandwidth };
 /// reuse leaves the buffers alone, touch writes and reads them, echo sends back what arrived.
 enum class Payload : std::uint8_t { reuse, touch, echo };
 
-inline const Strings operation_names = {"send", "put", "get"};
-inline const Strings mode_names = {"latency", "bandwidth", "bibandwidth"};
-inline const Strings payload_names = {"reuse", "touch", "echo"};
+constexpr auto enum_names(Operation /*any*/) { return std::array{"send", "put", "get"}; }
+constexpr auto enum_names(Mode /*any*/) { return std::array{"latency", "bandwidth", "bibandwidth"}; }
+constexpr auto enum_names(Payload /*any*/) { return std::array{"reuse", "touch", "echo"}; }
 
+/// What the leader asks both ends to open.
 struct LinkRequest {
   std::string transport;
   std::string provider{}, device{}, endpoint{};
   /// Whether put and get are needed.
   bool one_sided = false;
   /// Many pairs share the CPUs: do not bind, and sleep when idle.
-  bool polite = false;
+  bool shares_cpus = false;
   std::uint64_t capacity = 0;
   /// Every OMPITOOL_MCA_ tunable, as a number.
   std::map<std::string, std::uint64_t> tunables{};
   /// The file to load, or empty for the system's. It is never sent: each end has its own.
   std::string libfabric{};
+
+  OMPITOOL_FIELDS(transport, provider, device, endpoint, one_sided, shares_cpus, capacity, tunables, libfabric)
 };
 
 struct Run {
@@ -46,6 +49,8 @@ struct Run {
   std::uint64_t rounds = 1;
   /// Messages in a round of streaming.
   std::uint64_t window = 1;
+
+  OMPITOOL_FIELDS(operation, mode, payload, bytes, offset, rounds, window)
 };
 
 struct Header {

@@ -1,52 +1,68 @@
 // MPI as a transport: the worker runs the loops, since the library never links MPI.
-#include <fmt/ranges.h>
 
 #include "libcore/base/error.hpp"
-#include "libcore/base/json.hpp"
 #include "libcore/base/units.hpp"
 #include "transports/pingpong.hpp"
 #include "transports/placement.hpp"
 
 namespace ompitool {
+namespace {
+
+MessageTiming time_mode(Job& job, const Sweep& sweep, Mode mode, std::uint64_t bytes, std::uint64_t iterations) {
+  // Enough for a path of 100 us and 10 MB/s.
+  const double allowance = static_cast<double>(iterations) * (1e-4 + static_cast<double>(bytes) / 1e7);
+  const MessageTest test{name_of(sweep.run.operation),
+                         name_of(mode),
+                         name_of(sweep.run.payload),
+                         {bytes},
+                         sweep.seconds,
+                         iterations,
+                         sweep.verify};
+  return job.time_messages(test, allowance).at(0);
+}
+
+SizeResult measure_size(Job& job, const Sweep& sweep, std::uint64_t bytes) {
+  constexpr std::uint64_t window = 64;
+  const MessageTiming latency = time_mode(job, sweep, Mode::latency, bytes, sweep.iterations);
+  SizeResult result{.transport = "mpi",
+                    .bytes = bytes,
+                    .iterations = latency.count,
+                    .latency_us = latency.microseconds,
+                    .wrong_byte = latency.wrong_byte};
+  if (sweep.run.mode != Mode::latency) {
+    const MessageTiming stream = time_mode(job, sweep, sweep.run.mode, bytes, (sweep.iterations + window - 1) / window);
+    result.streaming_us = stream.microseconds;
+    if (!result.wrong_byte) result.wrong_byte = stream.wrong_byte;
+  }
+  result.derive_rates();
+  return result;
+}
+
+}  // namespace
 
 Measurement measure_mpi(const Worker& worker, JobShape shape, const Sweep& sweep, const Progress& progress) {
   if (sweep.run.offset != 0) throw bad_input("--offset is not for the mpi transport; leave it out");
   shape.timeout = std::max(sweep.timeout, shape.timeout);
   const bool local = shape.hosts.empty();
   Job job(worker, shape, true);
-  Measurement measurement{{{"transport", "mpi"}, {"path", ""}, {"peer", local ? host_name() : shape.hosts.back()}}, {}};
+  Measurement measurement{{.transport = "mpi", .peer = local ? host_name() : shape.hosts.back()}, {}};
+  LinkConditions& conditions = measurement.conditions;
   if (local || !sweep.cpus.empty()) {
     auto [first, second] = default_cpus({"mpi"});
     if (!sweep.cpus.empty()) std::tie(first, second) = std::pair{sweep.cpus.front(), sweep.cpus.back()};
-    job.ask(fmt::format("bind {} {}", first, second));
-    measurement.conditions["cpus"] = {first, second};
-    if (local) measurement.conditions["shared"] = shared_between(first, second);
+    job.bind(first, second);
+    conditions.cpus = {first, second};
+    if (local) conditions.shared = shared_between(first, second);
   }
   const auto throttled = throttle_count();
-  const Run& run = sweep.run;
   for (const auto bytes : sweep.sizes) {
-    const auto ask = [&](Mode mode, std::uint64_t iterations) {
-      const double allowance = static_cast<double>(iterations) * (1e-4 + static_cast<double>(bytes) / 1e7);
-      return job
-          .ask(fmt::format("p2p {} {} {} {} {:.0f} {} {}", operation_names[static_cast<std::size_t>(run.operation)],
-                           mode_names[static_cast<std::size_t>(mode)],
-                           payload_names[static_cast<std::size_t>(run.payload)], sweep.verify ? 1 : 0,
-                           sweep.seconds * 1e6, iterations, bytes),
-               allowance)
-          .at("sizes")
-          .at(0);
-    };
-    const Json latency = ask(Mode::latency, sweep.iterations);
-    SizeResult& result = measurement.results.emplace_back(SizeResult{bytes, latency.at("count"), latency});
-    if (latency.at("wrong_byte") >= 0) result.wrong_byte = latency.at("wrong_byte");
-    if (run.mode != Mode::latency) result.streaming_us = ask(run.mode, (sweep.iterations + 63) / 64).get<Summary>();
+    measurement.results.push_back(measure_size(job, sweep, bytes));
     progress.tick(fmt::format("mpi: {} done", format_size(bytes)));
   }
   const MpiPath path = job.finish();
-  measurement.conditions.update(
-      {{"path", mpi_title(worker.mpi.kind, worker.mpi.version) + ": " + path.summary()},
-       {"mpi", {{"pml", path.pml}, {"btl", path.btl}, {"mtl", path.mtl}, {"provider", path.provider}}},
-       {"throttled", throttle_count() > throttled}});
+  conditions.path = mpi_title(worker.mpi.kind, worker.mpi.version) + ": " + path.summary();
+  conditions.mpi = {path.pml, path.btl, path.mtl, path.provider};
+  conditions.throttled = throttle_count() > throttled;
   return measurement;
 }
 

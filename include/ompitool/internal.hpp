@@ -1,0 +1,11 @@
+#pragma once
+
+#include <ompitool/error.hpp>
+
+// For ompitool's own programs, which are built together with the library. Nothing here is promised to stay.
+namespace ompitool {
+
+/// The whole of the helper program that the library starts. Does the named task, and returns the exit code.
+OMPITOOL_API int run_helper_task(const char* name);
+
+}  // namespace ompitool

@@ -1,0 +1,115 @@
+#pragma once
+
+#include "libcore/host/snapshot.hpp"
+#include "libcore/launch/fleet.hpp"
+#include "transports/pingpong.hpp"
+
+// What the first node asks of the agents. The keys are agent protocol 1: a node may run another release.
+namespace ompitool {
+
+struct SnapshotRequest {
+  static constexpr const char* action = "snapshot";
+
+  struct Answer {
+    Snapshot snapshot;
+
+    OMPITOOL_FIELDS(snapshot)
+  };
+
+  std::string mpi;
+  Strings programs;
+  double timeout = 0;
+
+  OMPITOOL_FIELDS(mpi, programs, timeout)
+};
+
+/// Serve peers that hold the token, until the run ends.
+struct ListenRequest {
+  static constexpr const char* action = "listen";
+
+  struct Answer {
+    /// For sessions over TCP, and for path probes over UDP.
+    int port = 0, echo_port = 0;
+
+    OMPITOOL_FIELDS(port, echo_port)
+  };
+
+  /// For each session's waits.
+  double timeout = 0;
+
+  OMPITOOL_FIELDS(timeout)
+};
+
+/// One address of another host, and what came of trying it.
+struct ReachTarget {
+  std::string host, address;
+  /// What both ends' interfaces allow.
+  int mtu = 0;
+  ListenRequest::Answer ports{};
+  /// The errno of the connection.
+  int error = 0;
+  /// The largest packet that arrived; 0 if UDP does not pass, and nothing if there was no time to try.
+  std::optional<int> path_mtu{};
+
+  void visit_fields(auto& visit) {
+    visit("host", host);
+    visit("address", address);
+    visit("mtu", mtu);
+    ports.visit_fields(visit);
+    visit("errno", error);
+    visit("path_mtu", path_mtu, IfEmpty::omit);
+  }
+};
+
+struct ReachRequest {
+  static constexpr const char* action = "reach";
+
+  struct Answer {
+    std::vector<ReachTarget> results;
+
+    OMPITOOL_FIELDS(results)
+  };
+
+  std::vector<ReachTarget> targets;
+
+  OMPITOOL_FIELDS(targets)
+};
+
+/// One direction of one pair. They are medians: one stall while other pairs run says nothing about this link.
+struct PairFigures {
+  std::string path;
+  double latency_us = 0, mb_s = 0;
+
+  OMPITOOL_FIELDS(path, latency_us, mb_s)
+};
+
+/// Measure towards a peer that listens.
+struct PairRequest {
+  static constexpr const char* action = "pair";
+  using Answer = PairFigures;
+
+  LinkRequest link;
+  Sweep sweep;
+  std::string peer{};
+  int port = 0;
+
+  void visit_fields(auto& visit) {
+    // The operation travels as its number.
+    auto operation = static_cast<int>(sweep.run.operation);
+    visit_in_order(visit, split("transport,provider,device,endpoint,tunables"), link.transport, link.provider,
+                   link.device, link.endpoint, link.tunables);
+    visit_in_order(visit, split("operation,sizes,seconds,verify,timeout"), operation, sweep.sizes, sweep.seconds,
+                   sweep.verify, sweep.timeout);
+    visit("peer", peer);
+    visit("port", port);
+    if (operation != static_cast<int>(sweep.run.operation)) sweep.run.operation = static_cast<Operation>(operation);
+  }
+};
+
+// How a node answers them:
+ReachRequest::Answer try_targets(const ReachRequest& request, const std::string& token);
+PairFigures measure_pair_here(PairRequest request, const std::string& token);
+/// Answers one packet of try_targets(), if it holds the token.
+void answer_path_probe(const Fd& socket, const std::string& token);
+
+}  // namespace ompitool
