@@ -23,7 +23,7 @@ Findings review_match(const Profile& profile) {
   for (const auto& [key, values] : profile.match) {
     for (const auto& value : values) {
       std::string expected;
-      if (key == "fabric" && !has(fabrics_by_speed, lower(value))) expected = "one of " + join(fabrics_by_speed);
+      if (key == "fabric" && !has(fabrics_by_speed(), lower(value))) expected = "one of " + join(fabrics_by_speed());
       if (key == "mpi" && !has(Strings{"openmpi", "mpich", "intelmpi"}, lower(value.substr(0, value.find('-')))))
         expected = "openmpi, mpich or intelmpi, with or without -VERSION";
       if (key == "subnet" && value != "any" && !Subnet::parse(value)) expected = "a subnet such as 10.0.0.0/16, or any";
@@ -75,7 +75,7 @@ FileReview review_profile(Linter& linter, Registries& registries, const Profile&
                                            : "");
     }
   }
-  if (!profile.collectives.empty()) exported.push_back({"coll_tuned_use_dynamic_rules", "1", "profile"});
+  if (!profile.collectives.empty()) exported.push_back({"coll_tuned_use_dynamic_rules", "1", Origin::profile});
   const Configuration configuration = Configuration::of(registry, exported);
   append(findings, lint_together(configuration));
   for (const auto& rule : profile.collectives) append(findings, lint_rule(rule, profile.path, registry.version));

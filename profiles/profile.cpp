@@ -5,6 +5,7 @@
 #include "libcore/base/json.hpp"
 #include "libcore/base/units.hpp"
 #include "libcore/base/yaml.hpp"
+#include "libcore/host/snapshot.hpp"
 #include "libcore/mpi/installation.hpp"
 
 namespace ompitool {
@@ -85,7 +86,7 @@ class ProfileReader {
       const std::string at = fmt::format("/{}/{}", key, item.key());
       if (!is_word(item.key(), key == "mca" ? "_-." : "_"))
         refuse(at, fmt::format("'{}' is not a name; use letters, digits and _", printable(item.key())));
-      list.push_back({item.key(), scalar(item.value(), at), "profile", path_, document_.line_of(at)});
+      list.push_back({item.key(), scalar(item.value(), at), Origin::profile, path_, document_.line_of(at)});
     }
     return list;
   }
@@ -157,10 +158,19 @@ void set(Settings& settings, const std::string& name, const std::string& value) 
   if (Setting* existing = find_by(settings, &Setting::name, name))
     existing->value = value;
   else
-    settings.push_back({name, value, "profile"});
+    settings.push_back({name, value, Origin::profile});
 }
 
 }  // namespace
+
+const Strings& fabrics_by_speed() {
+  static const Strings names = [] {
+    Strings all = names_of<Fabric>();
+    std::erase(all, name_of(Fabric::unknown));
+    return all;
+  }();
+  return names;
+}
 
 void Profile::add(const StringMap& settings) {
   for (const auto& [variable, value] : settings)

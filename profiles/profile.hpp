@@ -9,8 +9,8 @@ namespace ompitool {
 
 inline constexpr std::uint64_t profile_limit = std::uint64_t{1} << 20U;
 
-inline const Strings fabrics_by_speed = {"slingshot", "ugni",      "portals", "infiniband", "omnipath",
-                                         "efa",       "truescale", "roce",    "iwarp",      "usnic"};
+/// The names that `match` takes for a fabric, the fastest first.
+const Strings& fabrics_by_speed();
 
 /// By key, the values of which one must hold.
 using Match = std::map<std::string, Strings>;

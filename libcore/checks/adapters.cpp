@@ -39,8 +39,8 @@ void check_inactive(const Snapshot& node, const Adapter& adapter, const Port& po
   if (port.state == "INIT" || port.state == "ARMED") {
     findings.push_back({"port.no-subnet-manager", Severity::error,
                         name + " has a link, but no subnet manager has configured it", evidence,
-                        adapter.fabric == "omnipath" ? "on one node: systemctl enable --now opafm"
-                                                     : "on one node: systemctl enable --now opensm"});
+                        adapter.fabric == Fabric::omnipath ? "on one node: systemctl enable --now opafm"
+                                                           : "on one node: systemctl enable --now opensm"});
     return;
   }
   const bool spare = is_spare(node, adapter);
@@ -63,7 +63,7 @@ void check_inactive(const Snapshot& node, const Adapter& adapter, const Port& po
 void check_active(const Adapter& adapter, const Port& port, Findings& findings) {
   const std::string name = fmt::format("{} port {}", adapter.name, port.number);
   const bool has_lanes =
-      adapter.fabric == "infiniband" || adapter.fabric == "truescale" || adapter.fabric == "omnipath";
+      adapter.fabric == Fabric::infiniband || adapter.fabric == Fabric::truescale || adapter.fabric == Fabric::omnipath;
   // Two lanes are a normal configuration from HDR on.
   const bool narrow = mentions(port.rate, "(1X") || (mentions(port.rate, "(2X") && !mentions(port.rate, "HDR") &&
                                                      !mentions(port.rate, "NDR") && !mentions(port.rate, "XDR"));
@@ -102,7 +102,7 @@ void check_device_file(const Snapshot& node, const Adapter& adapter, Findings& f
   else if (adapter.seen_by_verbs == false && !node.verbs_problem.empty())
     findings.push_back({"rdma.no-library", Severity::error, seen + ", but libibverbs cannot be loaded",
                         node.verbs_problem, "apt-get install libibverbs1 ibverbs-providers"});
-  else if (adapter.seen_by_verbs == false && adapter.fabric != "usnic")
+  else if (adapter.seen_by_verbs == false && adapter.fabric != Fabric::usnic)
     findings.push_back({"rdma.no-driver", Severity::error,
                         fmt::format("{}, but libibverbs has no plug-in for the driver {}", seen, adapter.driver),
                         "its device file is there, and ibv_get_device_list leaves it out",

@@ -61,7 +61,7 @@ StringMap facts_of(const Snapshot& node, const std::optional<Verdict>& verdict, 
   add_adapter_facts(node, facts);
   Strings settings;
   for (const auto& setting : node.mpi ? node.mpi->parameters : Settings())
-    if (setting.origin != "default") settings.push_back(setting.name + "=" + setting.value);
+    if (setting.origin != Origin::default_value) settings.push_back(setting.name + "=" + setting.value);
   for (const auto& [name, value] : node.environment)
     if (name.starts_with("FI_") || name.starts_with("UCX_")) settings.push_back(fmt::format("{}={}", name, value));
   facts["settings"] = join(settings, " ");
@@ -131,7 +131,7 @@ void ClusterComparison::add(const Snapshot& node) {
     for (const auto& port : adapter.ports) {
       if (!port.active()) continue;
       for (const auto& gid : port.gids)
-        if (port.link_layer == "Ethernet" && adapter.fabric == "roce")
+        if (port.link_layer == "Ethernet" && adapter.fabric == Fabric::roce)
           gid_meanings_[fmt::format("{} port {} GID index {}", adapter.name, port.number, gid.index)]
                        [meaning_of(node, gid)]
                            .push_back(host);

@@ -46,7 +46,7 @@ void check_memlock(const Snapshot& node, Findings& findings) {
 void check_shared_memory(const Snapshot& node, Findings& findings) {
   const std::string directory = node.parameter(node.shm_prefix() + "backing_directory");
   const Setting* chosen = node.setting(node.shm_prefix() + "backing_directory");
-  if (chosen != nullptr && chosen->origin != "default" && !directory.starts_with("/dev/shm")) return;
+  if (chosen != nullptr && chosen->origin != Origin::default_value && !directory.starts_with("/dev/shm")) return;
   if (node.limits.shm_writable == false) {
     findings.push_back({"shm.unwritable", Severity::error,
                         "/dev/shm is not writable, so shared memory fails or falls back to a slow folder",

@@ -23,12 +23,13 @@ Route route_to(const Snapshot& node, const Adapter& adapter) {
                                         : StringMap(),
                  option};
   };
-  if (adapter.fabric == "omnipath" && node.built("mtl", "psm2")) return matching("psm2", "--with-psm2");
-  if (adapter.fabric == "truescale" && node.built("mtl", "psm")) return matching("psm", "--with-psm");
-  if (adapter.fabric == "portals") return matching("portals4", "--with-portals4");
-  if (adapter.fabric == "ugni") return bytes("ugni", "--with-ugni");
-  if (adapter.fabric == "usnic") return bytes("usnic", "--with-usnic");
-  const bool suits_ucx = (adapter.fabric == "infiniband" || adapter.fabric == "roce") && !adapter.is_software();
+  if (adapter.fabric == Fabric::omnipath && node.built("mtl", "psm2")) return matching("psm2", "--with-psm2");
+  if (adapter.fabric == Fabric::truescale && node.built("mtl", "psm")) return matching("psm", "--with-psm");
+  if (adapter.fabric == Fabric::portals) return matching("portals4", "--with-portals4");
+  if (adapter.fabric == Fabric::ugni) return bytes("ugni", "--with-ugni");
+  if (adapter.fabric == Fabric::usnic) return bytes("usnic", "--with-usnic");
+  const bool suits_ucx =
+      (adapter.fabric == Fabric::infiniband || adapter.fabric == Fabric::roce) && !adapter.is_software();
   if (suits_ucx && node.built("pml", "ucx")) {
     StringMap settings = {{"OMPI_MCA_pml", "ucx"}};
     if (ucx_support(node) < 2)
@@ -37,8 +38,10 @@ Route route_to(const Snapshot& node, const Adapter& adapter) {
   }
   Route route = matching("ofi", suits_ucx ? "--with-ucx" : "--with-ofi");
   if (route.settings.empty()) return route;
-  static const StringMap providers = {{"efa", "efa"}, {"slingshot", "cxi"}, {"omnipath", "opx,psm2"}};
-  route.settings["OMPI_MCA_mtl_ofi_provider_include"] = value_or(providers, adapter.fabric, "verbs;ofi_rxm");
+  static const std::map<Fabric, std::string> providers = {
+      {Fabric::efa, "efa"}, {Fabric::slingshot, "cxi"}, {Fabric::omnipath, "opx,psm2"}};
+  route.settings["OMPI_MCA_mtl_ofi_provider_include"] =
+      providers.contains(adapter.fabric) ? providers.at(adapter.fabric) : "verbs;ofi_rxm";
   if (adapter.is_software() && !adapter.interfaces.empty()) route.settings["FI_VERBS_IFACE"] = adapter.interfaces[0];
   if (adapter.driver == "rxe")
     route.settings["FI_UNIVERSE_SIZE"] = "16";  // rxe's completion queues are too short for the default
@@ -65,14 +68,14 @@ StringMap with_shared_memory(const Snapshot& node, const MpiPath& path) {
 void check_unused_fabric(const Snapshot& node, const MpiPath& path, Findings& findings) {
   const Adapter* best = nullptr;
   for (const auto& adapter : node.adapters)
-    if (adapter.active() && adapter.fabric != "unknown" && adapter.seen_by_verbs.value_or(true) &&
+    if (adapter.active() && adapter.fabric != Fabric::unknown && adapter.seen_by_verbs.value_or(true) &&
         (best == nullptr || (best->is_software() && !adapter.is_software())))
       best = &adapter;
   if (best == nullptr || !path.uses_kernel_tcp()) return;
   // Software RDMA is no faster than TCP, so leaving it unused is no fault.
   Finding finding{"mpi.fabric-unused", best->is_software() ? Severity::info : Severity::warning,
                   fmt::format("{} ({}{}) is up, and MPI will use TCP instead", best->name,
-                              best->is_software() ? "software " : "", best->fabric),
+                              best->is_software() ? "software " : "", name_of(best->fabric)),
                   path.summary() + ": " + path.reason,
                   "unset FI_PROVIDER, UCX_TLS and UCX_NET_DEVICES, or rebuild MPICH with a netmod for this fabric"};
   if (node.has_open_mpi()) {
@@ -98,7 +101,7 @@ void check_unused_fabric(const Snapshot& node, const MpiPath& path, Findings& fi
 
 void check_mpi_installation(const Snapshot& node, Findings& findings) {
   if (!node.mpi) {
-    if (node.source == "live")
+    if (node.source == Source::live)
       findings.push_back({"mpi.missing", Severity::info, "no MPI was found, so its settings could not be checked",
                           "there is no mpirun on the PATH", "load its module, or pass --mpi PATH"});
     return;

@@ -44,7 +44,7 @@ void check_tcp_interfaces(const Snapshot& node, Findings& findings) {
   }
   if (good.empty()) return;  // a machine on its own, or loopback by choice
   const Setting* exclude = node.setting("btl_tcp_if_exclude");
-  const std::string also = exclude != nullptr && exclude->origin != "default"
+  const std::string also = exclude != nullptr && exclude->origin != Origin::default_value
                                ? "and remove btl_tcp_if_exclude from " + exclude->source()
                                : "";
   const StringMap fix = {{"OMPI_MCA_btl_tcp_if_include", join(subnets, ",")}};

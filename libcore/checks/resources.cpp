@@ -127,10 +127,11 @@ void check_setting(const Resource& resource, const Setting& setting, bool is_par
 
 void check_named_resources(const Snapshot& node, Findings& findings) {
   Settings settings = node.mpi ? node.mpi->parameters : Settings();
-  std::erase_if(settings, [](const Setting& setting) { return setting.origin == "default"; });
+  std::erase_if(settings, [](const Setting& setting) { return setting.origin == Origin::default_value; });
   const std::size_t parameters = settings.size();
   for (const auto& [name, value] : node.environment)
-    if (!name.starts_with("OMPI_MCA_") && is_read_here(node, name)) settings.push_back({name, value, "environment"});
+    if (!name.starts_with("OMPI_MCA_") && is_read_here(node, name))
+      settings.push_back({name, value, Origin::environment});
   for (const auto& resource : resources_of(node))
     for (std::size_t index = 0; index < settings.size(); ++index)
       if (const Setting& setting = settings[index];

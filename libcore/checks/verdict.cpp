@@ -9,7 +9,7 @@
 namespace ompitool {
 namespace {
 
-Strings active_adapters(const Snapshot& node, const Strings& fabrics) {
+Strings active_adapters(const Snapshot& node, const std::vector<Fabric>& fabrics) {
   Strings names;
   for (const auto& adapter : node.adapters)
     if (adapter.active() && has(fabrics, adapter.fabric) && adapter.seen_by_verbs.value_or(true))
@@ -43,7 +43,8 @@ bool ucx_may_use(const Snapshot& node, const Strings& transports) {
 std::vector<const Adapter*> ucx_adapters(const Snapshot& node) {
   std::vector<const Adapter*> adapters;
   const std::string wanted = value_or(node.environment, "UCX_NET_DEVICES", "all");
-  for (const auto& name : active_adapters(node, {"infiniband", "roce", "omnipath", "truescale"})) {
+  for (const auto& name :
+       active_adapters(node, {Fabric::infiniband, Fabric::roce, Fabric::omnipath, Fabric::truescale})) {
     const Adapter* adapter = find_by(node.adapters, &Adapter::name, name);
     const bool has_transport = ucx_may_use(node, {"rc_verbs", "ud_verbs"}) ||
                                (adapter->driver == "mlx5" && ucx_may_use(node, {"rc_mlx5", "ud_mlx5", "dc_mlx5"}));
@@ -133,11 +134,11 @@ class OpenMpiPredictor {
       highest = priority(std::string("mtl_") + mtl, fallback);
       best = {.pml = "cm", .mtl = mtl, .provider = provider, .devices = devices};
     };
-    Strings omnipath = active_adapters(node_, {"omnipath"});
+    Strings omnipath = active_adapters(node_, {Fabric::omnipath});
     std::erase_if(omnipath, [](const std::string& name) { return !name.starts_with("hfi1_"); });
     offer("psm2", 40, "", omnipath);
-    offer("psm", 30, "", active_adapters(node_, {"truescale"}));
-    offer("portals4", 10, "", active_adapters(node_, {"portals"}));
+    offer("psm", 30, "", active_adapters(node_, {Fabric::truescale}));
+    offer("portals4", 10, "", active_adapters(node_, {Fabric::portals}));
     if (!usable("mtl", "ofi")) return highest;
     for (const auto& provider : node_.libfabric ? node_.libfabric->for_mpi : std::vector<Provider>()) {
       if (!open_mpi_admits(provider.name, node_.parameter("opal_common_ofi_provider_include"),
@@ -156,7 +157,7 @@ class OpenMpiPredictor {
     };
     if (!allowed("btl", "self")) return fails("the btl list leaves out self");
     const auto is_set = [&](const char* name) {
-      return node_.setting(name) != nullptr && node_.setting(name)->origin != "default";
+      return node_.setting(name) != nullptr && node_.setting(name)->origin != Origin::default_value;
     };
     if (allowed("btl", "tcp") && is_set("btl_tcp_if_include") && is_set("btl_tcp_if_exclude"))
       return fails("btl_tcp_if_include and btl_tcp_if_exclude are both set");
@@ -166,15 +167,16 @@ class OpenMpiPredictor {
               .btl = shared,
               .reason = "shared memory outranks every network; single copy: " + single_copy_choice(node_)};
     // openib takes InfiniBand only when told to, and its connection method rejects software devices.
-    Strings verbs = active_adapters(node_, {"roce", "iwarp"});
+    Strings verbs = active_adapters(node_, {Fabric::roce, Fabric::iwarp});
     std::erase_if(
         verbs, [&](const std::string& name) { return find_by(node_.adapters, &Adapter::name, name)->is_software(); });
-    if (node_.parameter("btl_openib_allow_ib") == "true") append(verbs, active_adapters(node_, {"infiniband"}));
-    const std::vector<std::pair<std::string, Strings>> networks = {{"ugni", active_adapters(node_, {"ugni"})},
-                                                                   {"openib", verbs},
-                                                                   {"usnic", active_adapters(node_, {"usnic"})},
-                                                                   {"portals4", active_adapters(node_, {"portals"})},
-                                                                   {"tcp", names_of(tcp_interfaces(node_))}};
+    if (node_.parameter("btl_openib_allow_ib") == "true") append(verbs, active_adapters(node_, {Fabric::infiniband}));
+    const std::vector<std::pair<std::string, Strings>> networks = {
+        {"ugni", active_adapters(node_, {Fabric::ugni})},
+        {"openib", verbs},
+        {"usnic", active_adapters(node_, {Fabric::usnic})},
+        {"portals4", active_adapters(node_, {Fabric::portals})},
+        {"tcp", names_of(tcp_interfaces(node_))}};
     for (const auto& [btl, devices] : networks)
       if (!devices.empty() && usable("btl", btl))
         return {

@@ -97,7 +97,7 @@ Adapter read_adapter(Root& root, const std::string& name, bool brief) {
     for (const auto& gid : port.gids)
       if (!gid.interface.empty()) add_unique(adapter.interfaces, gid.interface);
   // An iWARP port names its interface only through its GID, which starts with the MAC address.
-  if (adapter.fabric != "iwarp" || !adapter.interfaces.empty() || adapter.ports.empty() ||
+  if (adapter.fabric != Fabric::iwarp || !adapter.interfaces.empty() || adapter.ports.empty() ||
       adapter.ports[0].gids.empty())
     return adapter;
   const std::string mac = replace_all(adapter.ports[0].gids[0].value, ":", "").substr(0, 12);
@@ -118,7 +118,7 @@ void add_device_nodes(const Root& root, std::vector<Adapter>& adapters) {
 /// Fabrics outside the RDMA subsystem.
 void add_other_fabrics(Root& root, std::vector<Adapter>& adapters) {
   for (const auto& [kind, prefix, fabric] :
-       {std::tuple{"cxi", "cxi", "slingshot"}, {"gni", "kgni", "ugni"}, {"bxi", "bxi", "portals"}}) {
+       {std::tuple{"cxi", "cxi", Fabric::slingshot}, {"gni", "kgni", Fabric::ugni}, {"bxi", "bxi", Fabric::portals}}) {
     Strings names = root.list(fmt::format("/sys/class/{}", kind));
     if (names.empty() && root.exists(fmt::format("/dev/{}0", prefix))) names = {fmt::format("{}0", prefix)};
     for (const auto& name : names) {
@@ -130,7 +130,7 @@ void add_other_fabrics(Root& root, std::vector<Adapter>& adapters) {
                       .interfaces = root.list(device + "/net"),
                       .pci = collect_pci(root, device)};
       // No public source tells what BXI calls its device files.
-      if (adapter.fabric != "portals") adapter.device_node = root.device_state("/dev/" + name);
+      if (adapter.fabric != Fabric::portals) adapter.device_node = root.device_state("/dev/" + name);
       for (const auto& interface : adapter.interfaces)
         if (const auto state = root.read("/sys/class/net/" + interface + "/operstate");
             state == "up" || state == "down")
@@ -149,13 +149,14 @@ std::string driver_from_name(const std::string& name) {
   return "";
 }
 
-std::string fabric_of(const std::string& driver, const std::string& link_layer, const std::string& node_type) {
-  static const StringMap by_driver = {{"hfi1", "omnipath"}, {"qib", "truescale"}, {"efa", "efa"}, {"usnic", "usnic"},
-                                      {"siw", "iwarp"},     {"cxgb4", "iwarp"},   {"rxe", "roce"}};
+Fabric fabric_of(const std::string& driver, const std::string& link_layer, const std::string& node_type) {
+  static const std::map<std::string, Fabric> by_driver = {
+      {"hfi1", Fabric::omnipath}, {"qib", Fabric::truescale}, {"efa", Fabric::efa}, {"usnic", Fabric::usnic},
+      {"siw", Fabric::iwarp},     {"cxgb4", Fabric::iwarp},   {"rxe", Fabric::roce}};
   if (by_driver.contains(driver)) return by_driver.at(driver);
-  if (node_type == "RNIC") return "iwarp";
-  if (link_layer == "Ethernet") return "roce";
-  return link_layer == "InfiniBand" ? "infiniband" : "unknown";
+  if (node_type == "RNIC") return Fabric::iwarp;
+  if (link_layer == "Ethernet") return Fabric::roce;
+  return link_layer == "InfiniBand" ? Fabric::infiniband : Fabric::unknown;
 }
 
 std::vector<Adapter> collect_adapters(Root& root, bool brief) {

@@ -29,7 +29,7 @@ void add_locality(std::optional<PciDevice>& device, const std::vector<PciDevice>
 void add_topology(const CaptureOptions& options, Snapshot& snapshot) {
   const Topology topology = collect_topology(options.topology, options.sysroot, options.timeout);
   snapshot.processors = topology.processors;
-  if (snapshot.source == "topology") {
+  if (snapshot.source == Source::topology) {
     if (!topology.host.empty()) snapshot.host = topology.host;
     snapshot.interfaces = topology.interfaces;
     snapshot.adapters = topology.adapters;
@@ -58,7 +58,7 @@ void add_verbs(const CaptureOptions& options, Snapshot& snapshot) {
 
 Snapshot replay(const CaptureOptions& options) {
   Snapshot snapshot;
-  snapshot.source = options.sysroot.empty() ? "topology" : "sysroot";
+  snapshot.source = options.sysroot.empty() ? Source::topology : Source::sysroot;
   snapshot.host = resolved(options.sysroot.empty() ? options.topology : options.sysroot).stem();
   if (!options.topology.empty()) read_input(options.topology, std::uint64_t{256} << 20U);
   Root root(options.sysroot);

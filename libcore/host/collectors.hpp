@@ -22,7 +22,7 @@ std::vector<Interface> collect_interfaces(Root& root);
 /// `brief` leaves out what choosing a profile does not need.
 std::vector<Adapter> collect_adapters(Root& root, bool brief = false);
 void note_rising_counters(Root& root, std::vector<Adapter>& adapters);
-std::string fabric_of(const std::string& driver, const std::string& link_layer, const std::string& node_type);
+Fabric fabric_of(const std::string& driver, const std::string& link_layer, const std::string& node_type);
 std::string driver_from_name(const std::string& name);
 /// Mbit/s by interface, where a token bucket limits it.
 std::map<std::string, int> shaped_rates();

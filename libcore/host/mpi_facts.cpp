@@ -78,8 +78,8 @@ void add_open_mpi(const Registry& registry, Snapshot& snapshot, MpiFacts& facts)
   const Configuration configuration = Configuration::live(registry, snapshot.environment);
   for (const auto& parameter : registry.parameters) {
     const Resolution resolution = configuration.resolve(parameter);
-    if (!resolution.source && (parameter.presence == "unbuilt" || !decides_transport(parameter.name))) continue;
-    Setting setting = resolution.source.value_or(Setting{"", "", "default"});
+    if (!resolution.source && (parameter.presence == Presence::unbuilt || !decides_transport(parameter.name))) continue;
+    Setting setting = resolution.source.value_or(Setting{"", "", Origin::default_value});
     setting.name = parameter.name;
     setting.value = resolution.value;
     const bool names_path = glob_matches("*_tmpdir_base", setting.name) ||

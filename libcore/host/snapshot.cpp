@@ -10,7 +10,9 @@ bool Adapter::active() const {
                        : std::any_of(ports.begin(), ports.end(), [](const Port& port) { return port.active(); });
 }
 
-bool Adapter::uses_verbs() const { return fabric != "slingshot" && fabric != "ugni" && fabric != "portals"; }
+bool Adapter::uses_verbs() const {
+  return fabric != Fabric::slingshot && fabric != Fabric::ugni && fabric != Fabric::portals;
+}
 
 bool Snapshot::built(const std::string& framework, const std::string& component) const {
   return mpi && lists_component(mpi->components, framework, component);

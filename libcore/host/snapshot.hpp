@@ -89,11 +89,17 @@ struct Port {
   OMPITOOL_FIELDS(number, state, physical_state, link_layer, rate, lid, sm_lid, gids, pkeys, errors, rising)
 };
 
+/// The fastest comes first.
+enum class Fabric { slingshot, ugni, portals, infiniband, omnipath, efa, truescale, roce, iwarp, usnic, unknown };
+constexpr auto enum_names(Fabric /*any*/) {
+  return std::array{"slingshot", "ugni", "portals", "infiniband", "omnipath", "efa",
+                    "truescale", "roce", "iwarp",   "usnic",      "unknown"};
+}
+
 struct Adapter {
   std::string name;
   std::string driver{};
-  /// infiniband, roce, iwarp, omnipath, truescale, efa, slingshot, usnic, ugni, portals or unknown.
-  std::string fabric{};
+  Fabric fabric = Fabric::unknown;
   std::string firmware{}, board{};
   Strings interfaces{};
   std::vector<Port> ports{};
@@ -106,7 +112,7 @@ struct Adapter {
 
   /// Fabrics that publish no port state count as active when present.
   [[nodiscard]] bool active() const;
-  [[nodiscard]] bool is_ethernet() const { return fabric == "roce" || fabric == "iwarp"; }
+  [[nodiscard]] bool is_ethernet() const { return fabric == Fabric::roce || fabric == Fabric::iwarp; }
   [[nodiscard]] bool is_software() const { return driver == "rxe" || driver == "siw"; }
   [[nodiscard]] bool uses_verbs() const;
 
@@ -157,10 +163,13 @@ struct Unreadable {
   OMPITOOL_FIELDS(what, reason)
 };
 
+/// Where a snapshot's facts come from: this node, a copy of /sys, or hwloc XML.
+enum class Source { live, sysroot, topology };
+constexpr auto enum_names(Source /*any*/) { return std::array{"live", "sysroot", "topology"}; }
+
 struct Snapshot {
   std::string host, kernel, taken;
-  /// live, sysroot or topology.
-  std::string source = "live";
+  Source source = Source::live;
   std::optional<Processors> processors;
   std::vector<Interface> interfaces;
   std::vector<Adapter> adapters;

@@ -14,7 +14,7 @@ void Configuration::add(Layer& layer, Setting setting) {
   settings_.push_back(std::move(setting));
 }
 
-void Configuration::add_files(Layer& layer, const Strings& paths, const std::string& origin) {
+void Configuration::add_files(Layer& layer, const Strings& paths, Origin origin) {
   for (auto path = paths.rbegin(); path != paths.rend(); ++path) {  // the leftmost wins
     const auto text = try_read(*path, mca_file_limit);
     if (!text) continue;
@@ -32,18 +32,18 @@ void Configuration::add_open_mpi_files(const LaunchChoices& choices) {
   if (registry_->series() == "5.0" && !choices.direct) {
     // 5.0's mpirun turns tune files and the user's file into variables, below those already set.
     Layer promoted;
-    add_files(promoted, std::exchange(tune_files, {}), "tune file");
+    add_files(promoted, std::exchange(tune_files, {}), Origin::tune_file);
     if (!choices.tune_files.empty() || !has(paths, user_parameter_file()))
-      add_files(promoted, {user_parameter_file()}, "file");
+      add_files(promoted, {user_parameter_file()}, Origin::file);
     environment_.merge(promoted);
   }
   if (paths == Strings{"none"}) return;
   append(tune_files, split(value_of("mca_base_envar_file_prefix")));
-  add_files(files_layer_, paths, "file");
+  add_files(files_layer_, paths, Origin::file);
   // One missing file makes Open MPI drop the whole list.
   if (std::all_of(tune_files.begin(), tune_files.end(), [](const std::string& path) { return path_exists(path); }))
-    add_files(files_layer_, tune_files, "tune file");
-  add_files(override_, {registry_->sysconfdir + "/openmpi-mca-params-override.conf"}, "override file");
+    add_files(files_layer_, tune_files, Origin::tune_file);
+  add_files(override_, {registry_->sysconfdir + "/openmpi-mca-params-override.conf"}, Origin::override_file);
 }
 
 Configuration Configuration::live(const Registry& registry, const StringMap& environment,
@@ -52,19 +52,19 @@ Configuration Configuration::live(const Registry& registry, const StringMap& env
   const Namespace& space = registry.space;
   for (const auto& [variable, value] : environment)
     if (const auto name = space.parameter_for(variable); name && !name->starts_with("SOURCE_"))
-      configuration.add(configuration.environment_, {*name, value, "environment"});
+      configuration.add(configuration.environment_, {*name, value, Origin::environment});
   for (const auto& [name, value] : choices.command_line)
-    configuration.add(configuration.environment_, {name, value, "command line"});
+    configuration.add(configuration.environment_, {name, value, Origin::command_line});
   if (registry.sysconfdir.empty()) return configuration;
   if (!registry.is_open_mpi())
     configuration.add_files(configuration.files_layer_,
                             {home_folder() / ("." + space.name) / "mca-params.conf",
                              registry.sysconfdir + "/" + space.name + "-mca-params.conf"},
-                            "file");
+                            Origin::file);
   else if (space.env_prefix == namespace_named("ompi").env_prefix)
     configuration.add_open_mpi_files(choices);
   else
-    configuration.add_files(configuration.files_layer_, choices.tune_files, "tune file");
+    configuration.add_files(configuration.files_layer_, choices.tune_files, Origin::tune_file);
   return configuration;
 }
 
@@ -112,10 +112,8 @@ Resolution Configuration::resolve(const Parameter& parameter) const {
   if (winner != nullptr) result.source = *winner;
   for (const std::size_t position : positions->second)
     if (&settings_[position] != winner) result.shadows.push_back(settings_[position]);
-  static const Strings origins = {"file", "tune file", "environment", "command line", "override file"};
-  std::stable_sort(result.shadows.begin(), result.shadows.end(), [](const Setting& a, const Setting& b) {
-    return std::find(origins.begin(), origins.end(), a.origin) < std::find(origins.begin(), origins.end(), b.origin);
-  });
+  std::stable_sort(result.shadows.begin(), result.shadows.end(),
+                   [](const Setting& a, const Setting& b) { return a.origin < b.origin; });
   return result;
 }
 

@@ -49,7 +49,7 @@ class Configuration {
   using Layer = std::unordered_map<std::string, Entry>;
 
   void add(Layer& layer, Setting setting);
-  void add_files(Layer& layer, const Strings& paths, const std::string& origin);
+  void add_files(Layer& layer, const Strings& paths, Origin origin);
   void add_open_mpi_files(const LaunchChoices& choices);
   [[nodiscard]] const Setting* look_up(const Layer& layer, const std::string& name, bool by_spelling) const;
 

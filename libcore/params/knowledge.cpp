@@ -69,11 +69,11 @@ void add_open_mpi_knowledge(Registry& registry) {
       parameter.scope = "constant";
   for (const auto& entry : data.parameters) {
     Parameter parameter = entry.parameter;
-    if (parameter.presence != "removed" && !has(entry.versions, registry.series())) continue;
+    if (parameter.presence != Presence::removed && !has(entry.versions, registry.series())) continue;
     const auto known = registry.index.find(parameter.name);
     if (known == registry.index.end()) {
       registry.parameters.push_back(std::move(parameter));
-    } else if (Parameter& listed = registry.parameters[known->second]; listed.presence == "hidden") {
+    } else if (Parameter& listed = registry.parameters[known->second]; listed.presence == Presence::hidden) {
       // A listing shows the synonyms of a hidden name, but not the order in which they register.
       for (const auto& synonym : listed.synonyms) add_unique(parameter.synonyms, synonym);
       listed.synonyms = parameter.synonyms;
@@ -88,7 +88,7 @@ void add_mpich_knowledge(Registry& registry) {
   const auto data = load_data<Catalogue>("params/unlisted.yaml");
   for (const auto& entry : data.mpich) {
     Parameter parameter = entry.parameter;
-    parameter.presence = "removed";
+    parameter.presence = Presence::removed;
     std::erase_if(registry.parameters, [&](const Parameter& listed) { return listed.name == parameter.name; });
     registry.parameters.push_back(std::move(parameter));
   }

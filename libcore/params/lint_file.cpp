@@ -91,7 +91,7 @@ class FileLinter {
   }
 
   void check_setting(Setting setting) {
-    if (path_.ends_with(".tune")) setting.origin = "tune file";
+    if (path_.ends_with(".tune")) setting.origin = Origin::tune_file;
     const SettingReview review = linter_.review(registry_, setting);
     append(findings_, review.findings);
     // Only a line that holds nothing but this setting can be written anew.
@@ -108,8 +108,8 @@ class FileLinter {
     if (parsed_.exports.empty()) return;
     for (const auto& entry : parsed_.exports)
       if (!entry.value.empty())
-        append(findings_,
-               linter_.review_variable({entry.name, std::string(trim(entry.value)), "-x", path_, entry.line}));
+        append(findings_, linter_.review_variable(
+                              {entry.name, std::string(trim(entry.value)), Origin::export_line, path_, entry.line}));
     const int line = parsed_.exports[0].line;
     if (registry_.series() == "5.0" && path_.ends_with(".conf")) {
       for (const auto& entry : parsed_.exports)

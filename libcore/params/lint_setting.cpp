@@ -32,8 +32,8 @@ struct Reviewer {
   }
 
   [[nodiscard]] std::string removal() const {
-    return setting.origin == "environment" ? "unset " + registry.space.variable_for(original.name)
-                                           : "remove the setting";
+    return setting.origin == Origin::environment ? "unset " + registry.space.variable_for(original.name)
+                                                 : "remove the setting";
   }
 
   void check_spelling() {
@@ -65,7 +65,7 @@ struct Reviewer {
     const std::string& value = setting.value;
     if (value.ends_with('\r'))
       strip("value.carriage-return", trim(value), "the carriage return of a Windows line end is");
-    if (const auto hash = trailing_comment_in(value); hash != std::string::npos && setting.origin != "profile")
+    if (const auto hash = trailing_comment_in(value); hash != std::string::npos && setting.origin != Origin::profile)
       strip("value.comment", trim(std::string_view(value).substr(0, hash)), "the comment is");
     if (value.size() > 1 && (value[0] == '"' || value[0] == '\'') && value.find(value[0], 1) == value.size() - 1)
       strip("value.quoted", std::string_view(value).substr(1, value.size() - 2), "the quotes are");
@@ -73,7 +73,7 @@ struct Reviewer {
 
   /// False if the value does not matter.
   bool check_status(const Parameter& parameter) {
-    if (parameter.presence == "removed") {
+    if (parameter.presence == Presence::removed) {
       const bool same_value = parameter.replacement == "FI_PROVIDER";
       report("name.removed", Severity::warning, fmt::format("{} has no effect. {}", setting.name, parameter.help),
              parameter.replacement.empty() ? removal()
@@ -85,7 +85,7 @@ struct Reviewer {
              fmt::format("{} is a constant; setting it only prints a warning", setting.name), removal());
       return false;
     }
-    if (parameter.presence == "unbuilt")
+    if (parameter.presence == Presence::unbuilt)
       report("name.not-built", Severity::info,
              fmt::format("{} is valid, but only in a build that has {} {}", setting.name, parameter.framework,
                          parameter.component),
@@ -226,12 +226,12 @@ std::optional<std::string> unlisted_component(const Registry& registry, const st
 }  // namespace
 
 std::string written_as(const Setting& setting, const Namespace& space) {
-  if (setting.origin == "environment") return as_exports({{space.variable_for(setting.name), setting.value}});
-  if (setting.origin == "command line")
+  if (setting.origin == Origin::environment) return as_exports({{space.variable_for(setting.name), setting.value}});
+  if (setting.origin == Origin::command_line)
     return fmt::format("--{} {} {}", space.cmdline_id, setting.name, shell_quote(setting.value));
-  if (setting.origin == "-x") return fmt::format("-x {}={}", setting.name, setting.value);
-  if (setting.origin == "profile") return fmt::format("{}: {}", setting.name, serialise(setting.value));
-  return setting.name + (setting.origin == "tune file" ? "=" : " = ") + setting.value;
+  if (setting.origin == Origin::export_line) return fmt::format("-x {}={}", setting.name, setting.value);
+  if (setting.origin == Origin::profile) return fmt::format("{}: {}", setting.name, serialise(setting.value));
+  return setting.name + (setting.origin == Origin::tune_file ? "=" : " = ") + setting.value;
 }
 
 Finding finding_at(const Setting& setting, const Namespace& space, FindingId id, Severity severity, std::string message,
@@ -253,7 +253,7 @@ void Linter::review_unknown(const Registry& registry, SettingReview& review) {
     // These are made for each interface.
     if (name.starts_with("btl_tcp_bandwidth_") || name.starts_with("btl_tcp_latency_")) return;
     // 5.0's mpirun hands such an option to the launcher.
-    if (review.corrected.origin == "command line" && registry.series() == "5.0")
+    if (review.corrected.origin == Origin::command_line && registry.series() == "5.0")
       for (const char* space : {"prte", "pmix"})
         if (const Registry* launcher = registries_.try_get(space);
             launcher != nullptr && launcher->find(name) != nullptr)
@@ -332,7 +332,7 @@ Findings Linter::review_variable(Setting setting) {
   const Namespace* space = namespace_of_variable(setting.name);
   if (space == nullptr) return {};
   // An MCA name loses its prefix here, and only the form of a variable puts it back.
-  if (space->dialect == Dialect::mca || setting.file.empty()) setting.origin = "environment";
+  if (space->dialect == Dialect::mca || setting.file.empty()) setting.origin = Origin::environment;
   setting.name = *space->parameter_for(setting.name);
   if (const Registry* registry = registries_.try_get(space->name)) return review(*registry, setting).findings;
   return {finding_at(setting, *space, "name.unchecked", Severity::info,

@@ -36,12 +36,12 @@ struct JointLinter {
       if (!value || *value == resolution.value) continue;
       const std::string outcome =
           fmt::format("{} = {} from {}", winner.name, printable(resolution.value), winner.source());
-      if (loser.name != winner.name && winner.origin != "override file")
+      if (loser.name != winner.name && winner.origin != Origin::override_file)
         report(winner, "conflict.synonym", Severity::warning,
                fmt::format("{} is another name for {}, and beats its value {} from {}", winner.name, loser.name,
                            printable(*value), loser.source()),
                line_like(winner, loser.name, winner.value));
-      else if (winner.origin == "override file" && loser.origin != winner.origin)
+      else if (winner.origin == Origin::override_file && loser.origin != winner.origin)
         report(loser, "conflict.overridden", Severity::warning, "this has no effect against " + outcome,
                "remove it, or change the override file");
       else if (!loser.file.empty() && loser.file == winner.file)

@@ -46,7 +46,7 @@ std::vector<Parameter> fold_synonyms(const std::vector<Listed>& entries) {
     if (is_new) {
       Parameter& hidden = parameters.emplace_back(synonym);
       hidden.name = target_name;
-      hidden.presence = "hidden";
+      hidden.presence = Presence::hidden;
       hidden.deprecated_names.clear();
     }
     add_unique(parameters[position->second].synonyms, synonym.name);

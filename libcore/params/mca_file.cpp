@@ -164,7 +164,7 @@ class Parser {
   }
 
   void add(Settings& list, const Token& name, std::string value) {
-    list.push_back({std::string(name.text), std::move(value), "file", path_, name.line});
+    list.push_back({std::string(name.text), std::move(value), Origin::file, path_, name.line});
   }
 
   void assignment(const Token& name) {
@@ -197,7 +197,9 @@ class Parser {
 
 }  // namespace
 
-std::string Setting::source() const { return file.empty() ? origin : fmt::format("{} {}:{}", origin, file, line); }
+std::string Setting::source() const {
+  return file.empty() ? name_of(origin) : fmt::format("{} {}:{}", name_of(origin), file, line);
+}
 
 Settings variables_in_list(const std::string& list) {
   Settings variables;

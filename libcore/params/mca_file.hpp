@@ -7,11 +7,16 @@ namespace ompitool {
 
 inline constexpr std::uint64_t mca_file_limit = std::uint64_t{16} << 20U;
 
+/// Where a value comes from. From `file` to `override_file`, the weakest comes first.
+enum class Origin { file, tune_file, environment, command_line, override_file, profile, export_line, default_value };
+constexpr auto enum_names(Origin /*any*/) {
+  return std::array{"file", "tune file", "environment", "command line", "override file", "profile", "-x", "default"};
+}
+
 struct Setting {
   std::string name;
   std::string value;
-  /// environment, command line, file, override file, tune file or profile.
-  std::string origin = "file";
+  Origin origin = Origin::file;
   std::string file{};
   int line = 0;
 

@@ -5,6 +5,10 @@
 
 namespace ompitool {
 
+/// `hidden` is valid but in no listing, and `unbuilt` belongs to a component that is not here.
+enum class Presence { listed, hidden, unbuilt, removed };
+constexpr auto enum_names(Presence /*any*/) { return std::array{"listed", "hidden", "unbuilt", "removed"}; }
+
 struct Parameter {
   std::string name;
   std::string framework{};
@@ -21,8 +25,7 @@ struct Parameter {
   Strings synonyms{};
   /// Which of the name and the synonyms are deprecated.
   Strings deprecated_names{};
-  /// listed, hidden (valid but not listed), unbuilt (its component is not here) or removed.
-  std::string presence = "listed";
+  Presence presence = Presence::listed;
   std::string replacement{};
 
   OMPITOOL_FIELDS(name, framework, component, type, default_value, help, enumerators, level, scope, synonyms,

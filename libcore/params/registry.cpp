@@ -10,8 +10,8 @@ void Registry::build_index() {
   const auto enter = [&](const std::string& name, std::size_t position) {
     if (!index.emplace(name, position).second) return;
     const Parameter& parameter = parameters[position];
-    if (parameter.presence != "removed") all_names.push_back(name);
-    if (parameter.presence == "listed")
+    if (parameter.presence != Presence::removed) all_names.push_back(name);
+    if (parameter.presence == Presence::listed)
       add_unique(listed[parameter.framework], name.starts_with("btl_vader_") ? "vader" : parameter.component);
     for (const auto& spelling : spellings(name)) index.emplace(spelling, position);
   };

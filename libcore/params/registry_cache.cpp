@@ -9,9 +9,10 @@ namespace {
 
 constexpr std::array text_fields = {&Parameter::name,  &Parameter::framework,     &Parameter::component,
                                     &Parameter::type,  &Parameter::default_value, &Parameter::help,
-                                    &Parameter::scope, &Parameter::presence,      &Parameter::replacement};
+                                    &Parameter::scope, &Parameter::replacement};
 constexpr std::array list_fields = {&Parameter::synonyms, &Parameter::deprecated_names};
-constexpr std::string_view end_mark = "\nend\n";
+/// Changes with the layout, so that the cache of another release counts as damaged and is made again.
+constexpr std::string_view end_mark = "\nend 2\n";
 
 }  // namespace
 
@@ -23,6 +24,7 @@ std::string pack_registry(const Registry& registry) {
     for (const auto field : text_fields) put(parameter.*field);
     for (const auto field : list_fields) put(join(parameter.*field, ","));
     put(std::to_string(parameter.level));
+    put(name_of(parameter.presence));
     for (const auto& [name, value] : parameter.enumerators) put(std::to_string(value) + ":" + name);
     put("");
   }
@@ -45,6 +47,7 @@ std::optional<Registry> unpack_registry(std::string_view text) {
     for (const auto field : text_fields) parameter.*field = take();
     for (const auto field : list_fields) parameter.*field = split(take());
     parameter.level = static_cast<int>(to_integer(take()).value_or(9));
+    parameter.presence = enum_named<Presence>(take()).value_or(Presence::listed);
     for (auto entry = take(); !entry.empty(); entry = take())
       parameter.enumerators.emplace_back(entry.substr(entry.find(':') + 1),
                                          to_integer(entry.substr(0, entry.find(':'))).value_or(0));

@@ -59,7 +59,7 @@ std::optional<std::string> LiveNode::adapter_mismatch(const Match& match) {
     if (match.contains(key)) wanted.push_back(fmt::format("{} {}", key, join(match.at(key), " or ")));
   if (wanted.empty()) return std::nullopt;
   for (const auto& adapter : adapters()) {
-    if (!any_fits(match, "fabric", {adapter.fabric}) || !any_fits(match, "driver", {adapter.driver}) ||
+    if (!any_fits(match, "fabric", {name_of(adapter.fabric)}) || !any_fits(match, "driver", {adapter.driver}) ||
         !any_fits(match, "device", {adapter.name}))
       continue;
     if (adapter.active()) return std::nullopt;

@@ -12,7 +12,7 @@ Settings variables_set() {
   Settings settings;
   for (const auto& [name, value] : current_environment())
     if (is_fabric_variable(name))
-      settings.push_back({std::string(without_prefix(name, "OMPI_MCA_")), value, "environment"});
+      settings.push_back({std::string(without_prefix(name, "OMPI_MCA_")), value, Origin::environment});
   return settings;
 }
 

@@ -112,7 +112,7 @@ std::size_t position_in(const Strings& order, const Strings& labels) {
 auto rank_of(const Contender& contender, const SelectPolicy& policy) {
   const Strings labels = labels_of(contender.heading);
   return std::tuple(position_in(policy.prefer, labels), contender.folder,
-                    -static_cast<int>(contender.heading.match.size()), position_in(fabrics_by_speed, labels));
+                    -static_cast<int>(contender.heading.match.size()), position_in(fabrics_by_speed(), labels));
 }
 
 std::string why_beaten(const Contender& loser, const Contender& winner, const SelectPolicy& policy) {
@@ -129,7 +129,7 @@ std::string why_beaten(const Contender& loser, const Contender& winner, const Se
 Findings unknown_words(const SelectPolicy& policy, const std::vector<Contender>& contenders) {
   if (policy.prefer.empty() && policy.require.empty()) return {};
   Strings known = upstream_providers, words = policy.prefer;
-  append(known, fabrics_by_speed);
+  append(known, fabrics_by_speed());
   append(known, {"rdma", "portals4"});
   for (const auto& contender : contenders) append(known, labels_of(contender.heading));
   append(words, policy.require);

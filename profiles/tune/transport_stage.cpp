@@ -86,7 +86,8 @@ Dimension open_mpi_paths(const Snapshot& node, const std::vector<Interface>& net
   if (node.built("pml", "ucx"))
     add_ucx(paths, {{"OMPI_MCA_pml", "ucx"}, {"OMPI_MCA_pml_ucx_tls", "any"}, {"OMPI_MCA_pml_ucx_devices", "any"}},
             node, named);
-  for (const auto& [mtl, fabric] : {std::pair{"psm2", "omnipath"}, {"psm", "truescale"}, {"portals4", "portals"}})
+  for (const auto& [mtl, fabric] :
+       {std::pair{"psm2", Fabric::omnipath}, {"psm", Fabric::truescale}, {"portals4", Fabric::portals}})
     if (node.built("mtl", mtl) && find_by(node.adapters, &Adapter::fabric, fabric) != nullptr)
       paths.push_back({{"OMPI_MCA_pml", "cm"}, {"OMPI_MCA_mtl", mtl}});
   if (node.built("mtl", "ofi"))
@@ -122,7 +123,7 @@ void record_reliance(Tuner& tuner, const MpiPath& path) {
   profile.provider = path.provider.empty() ? path.btl + path.mtl : core_provider(path.provider);
   if (!is_word(profile.provider)) profile.provider.clear();
   for (const auto& adapter : tuner.nodes[0].adapters)
-    if (!path.uses_kernel_tcp() && adapter.active()) add_unique(profile.match["fabric"], adapter.fabric);
+    if (!path.uses_kernel_tcp() && adapter.active()) add_unique(profile.match["fabric"], name_of(adapter.fabric));
 }
 
 }  // namespace
