@@ -2,63 +2,34 @@
 #include "libcore/base/error.hpp"
 #include "libcore/base/json.hpp"
 #include "libcore/fabric/inquiry.hpp"
-#include "libcore/host/collectors.hpp"
-#include "libcore/params/configuration.hpp"
-#include "libcore/params/installed.hpp"
+#include "libcore/mpis/registries.hpp"
 #include "transports/verification.hpp"
 
 namespace ompitool {
 namespace {
 
-struct ProviderLists {
-  std::string include, exclude;
-};
-
-/// Removes what Open MPI's lists drop, and says how to admit each.
-Findings apply_lists(std::vector<ProviderEntry>& providers, const ProviderLists& lists) {
-  Strings dropped;
-  std::erase_if(providers, [&](const ProviderEntry& entry) {
-    if (open_mpi_admits(entry.provider.name, lists.include, lists.exclude)) return false;
-    add_unique(dropped, entry.provider.name);
-    return true;
-  });
-  Findings findings;
-  for (const auto& name : dropped)
-    findings.push_back(
-        fixed_by({"provider.excluded", providers.empty() && findings.empty() ? Severity::error : Severity::info,
-                  fmt::format("{} meets Open MPI's needs, but its {} list drops it", name,
-                              lists.include.empty() ? "exclude" : "include"),
-                  lists.include.empty() ? "mtl_ofi_provider_exclude = " + lists.exclude
-                                        : "mtl_ofi_provider_include = " + lists.include,
-                  ""},
-                 {{"OMPI_MCA_mtl_ofi_provider_include", name}}));
-  return findings;
-}
-
 Json run_dump_providers(const Arguments& arguments) {
   const double timeout = arguments.seconds("timeout", 15);
   ProviderQuery query{arguments.text("provider"), arguments.list("caps"), arguments.text("ep-type")};
   const std::string wanted_mpi = arguments.given("for") ? arguments.choice("for", {"openmpi", "mpich"}) : "";
-  auto mpi = wanted_mpi.empty() && !arguments.given("mpi") ? std::nullopt : find_mpi(arguments.text("mpi"));
-  if (mpi && !wanted_mpi.empty() && mpi->kind != wanted_mpi) {
-    if (arguments.given("mpi"))
-      throw bad_input("--mpi names {}, which is not what --for asks for", mpi_title(mpi->kind, mpi->version));
+  const Mpi* wanted = wanted_mpi.empty() ? nullptr : &mpi_named(wanted_mpi);
+  auto mpi = wanted == nullptr && !arguments.given("mpi") ? std::nullopt : find_mpi(arguments.text("mpi"));
+  if (mpi && wanted != nullptr && mpi->kind != wanted) {
+    if (arguments.given("mpi")) throw bad_input("--mpi names {}, which is not what --for asks for", mpi->title());
     mpi.reset();
   }
-  query.mpi = wanted_mpi != "openmpi" ? wanted_mpi : mpi ? series_of(mpi->version) : "5.0";
+  if (wanted != nullptr) query.mpi = wanted->provider_needs(mpi ? mpi->version : "");
   validate(query);
-  const std::string library = mpi ? libfabric_of(*mpi, true, timeout) : "";
+  const std::string library = mpi ? mpi->library("libfabric.so", timeout) : "";
   const FabricInquiry inquiry{library, query, arguments.flag("verbose")};
   ProviderListing listing = list_providers(inquiry, timeout);
   std::vector<ProviderEntry>& providers = listing.providers;
   Findings findings;
   if (providers.empty()) {
     findings.push_back(explain_no_provider(inquiry, timeout));
-  } else if (wanted_mpi == "openmpi") {
-    Registries registries(mpi, timeout, mpi ? "" : query.mpi);
-    const Configuration configuration = Configuration::live(registries.get("ompi"), current_environment());
-    findings = apply_lists(providers, {configuration.value_of("opal_common_ofi_provider_include"),
-                                       configuration.value_of("opal_common_ofi_provider_exclude")});
+  } else if (wanted != nullptr) {
+    Registries registries(mpi, timeout, mpi ? nullptr : &all_series().back());
+    findings = wanted->drop_unwanted_providers(providers, registries.own());
   }
   for (std::size_t index = 0; !wanted_mpi.empty() && index < providers.size(); ++index)
     providers[index].rank = index + 1;

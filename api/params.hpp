@@ -2,8 +2,8 @@
 
 #include "api/arguments.hpp"
 #include "libcore/base/json.hpp"
+#include "libcore/mpis/registries.hpp"
 #include "libcore/params/configuration.hpp"
-#include "libcore/params/installed.hpp"
 
 // What the params operations share.
 namespace ompitool {

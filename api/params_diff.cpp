@@ -40,7 +40,7 @@ DiffSide live_side(Registries& registries, const Arguments& arguments) {
       side.add_variables({{name, value}});
   if (registry == nullptr) return side;
   const Configuration configuration = Configuration::live(*registry, current_environment(), launch_choices(arguments));
-  for (const auto& path : registry->series() == "4.1" ? configuration.files() : Strings())
+  for (const auto& path : series_of(registry->version).reads_x_lines ? configuration.files() : Strings())
     side.add_variables(parse_mca_file(try_read(path, mca_file_limit).value_or(""), path).exports);
   side.add_parameters(configuration);
   return side;
@@ -52,7 +52,7 @@ DiffSide profile_side(Profile profile, Registries& registries) {
     const Registry& registry = registries.get("ompi");
     const fs::path rules_file = resolved(profile.path).replace_extension(".rules");
     Findings notes;
-    profile = prepare_for(profile, {"sh", registry.series(), registry.space, rules_file}, notes);
+    profile = prepare_for(profile, {"sh", &series_of(registry.version), registry.space, rules_file}, notes);
     if (!profile.collectives.empty()) side.rules = rules_fingerprint(profile.collectives);
     side.add_parameters(Configuration::of(registry, profile.mca));
   }

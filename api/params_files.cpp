@@ -2,7 +2,7 @@
 #include "api/params.hpp"
 #include "libcore/base/error.hpp"
 #include "libcore/base/json.hpp"
-#include "libcore/params/knowledge.hpp"
+#include "libcore/params/catalogue.hpp"
 #include "profiles/export/export.hpp"
 #include "profiles/lint.hpp"
 
@@ -46,7 +46,7 @@ Json run_params_lint(const Arguments& arguments) {
     return review_any(linter, registries, space_of(path), content_of(path), path);
   };
   Json report = {{"files", paths}, {"fixed", Json::array()}};
-  if (const auto mpi = find_mpi(arguments.text("mpi")); !mpi || mpi->is_open_mpi() || arguments.given("target")) {
+  if (!find_mpi(arguments.text("mpi")) || registries.series() != nullptr) {
     const std::string space = space_of(paths.empty() ? "" : paths[0]);
     const Registry* registry = paths.empty() ? &registries.get(space) : registries.try_get(space);
     if (registry != nullptr) report["conditions"] = registry_conditions(*registry);
@@ -68,20 +68,13 @@ Json run_params_lint(const Arguments& arguments) {
   return report;
 }
 
-/// --target, or else the Open MPI that is installed.
-std::string target_series(const Arguments& arguments) {
-  if (arguments.given("target")) return parse_target(arguments.text("target"));
-  const auto mpi = find_mpi(arguments.text("mpi"));
-  if (!mpi || !mpi->is_open_mpi()) return "";
-  return mpi->version.empty() ? registries_for(arguments).get("ompi").series() : series_of(mpi->version);
-}
-
 Json run_params_import(const Arguments& arguments) {
   const std::string path = arguments.text("argument"), text = read_input(path, profile_limit);
   if (looks_like_profile(path, text))
     throw bad_input("{} is a profile already; import takes an MCA or tune file", path);
   refuse_shell_script(path, text, "params list --changed");
-  const Profile profile = import_profile(text, path, namespace_for(arguments).cmdline_id, target_series(arguments));
+  const Profile profile =
+      import_profile(text, path, namespace_for(arguments).cmdline_id, registries_for(arguments).series());
   const std::string yaml = format_profile(profile);
   const Profile reread = parse_profile(yaml, path);
   for (std::size_t index = 0; index < profile.mca.size(); ++index)
@@ -113,11 +106,11 @@ Findings export_warnings(Profile profile, const std::string& text, const Argumen
 
 Json run_params_export(const Arguments& arguments) {
   const fs::path source = arguments.text("argument"), output = arguments.text("output");
-  ExportTarget target{arguments.choice("as", export_forms()), "", namespace_for(arguments)};
+  ExportTarget target{arguments.choice("as", export_forms()), nullptr, namespace_for(arguments)};
   const std::string written_text = read_input(source, profile_limit);
   const Profile written = parse_profile(written_text, source);
-  target.series = target_series(arguments);
-  if (target.series.empty()) target.series = written.series();
+  target.series = registries_for(arguments).series();
+  if (target.series == nullptr) target.series = written.series();
   target.rules_file = arguments.given("rules") ? resolved(arguments.text("rules"))
                       : output.empty()         ? resolved(source).replace_extension(".rules")
                                                : resolved(output.string() + ".rules");
@@ -140,7 +133,7 @@ Json run_params_export(const Arguments& arguments) {
   else if (!output.empty() && text != existing)
     write_atomically(output, text);
   std::erase(backups, "");
-  return {{"conditions", {{"form", target.form}, {"series", target.series}}},
+  return {{"conditions", {{"form", target.form}, {"series", target.series != nullptr ? target.series->name : ""}}},
           {"text", text},
           {"output", output},
           {"changed", !output.empty() && text != existing},

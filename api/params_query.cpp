@@ -4,8 +4,8 @@
 #include "api/params.hpp"
 #include "libcore/base/error.hpp"
 #include "libcore/base/json.hpp"
-#include "libcore/params/knowledge.hpp"
-#include "libcore/params/lint.hpp"
+#include "libcore/lint/lint.hpp"
+#include "libcore/params/catalogue.hpp"
 #include "profiles/export/export.hpp"
 
 namespace ompitool {
@@ -53,8 +53,7 @@ Strings namespaces_for(const Arguments& arguments, const std::string& name) {
   }
   if (arguments.given("namespace")) return {arguments.text("namespace")};
   if (const Namespace* space = namespace_of_variable(name)) return {space->name};
-  const auto mpi = arguments.given("target") ? std::nullopt : find_mpi(arguments.text("mpi"));
-  return {mpi && mpi->kind == "mpich" ? "mpich" : "ompi", "ompitool"};
+  return {registries_for(arguments).own_namespace(), "ompitool"};
 }
 
 Json run_params_list(const Arguments& arguments) {
@@ -129,7 +128,7 @@ Namespace namespace_for(const Arguments& arguments) {
 
 Registries registries_for(const Arguments& arguments) {
   Registries registries(find_mpi(arguments.text("mpi")), arguments.seconds("timeout", 30),
-                        arguments.given("target") ? parse_target(arguments.text("target")) : "");
+                        arguments.given("target") ? &parse_target(arguments.text("target")) : nullptr);
   if (const Namespace space = namespace_for(arguments); arguments.given("env-prefix") || arguments.given("cmdline-id"))
     registries.rename(space.env_prefix, space.cmdline_id);
   return registries;

@@ -3,8 +3,8 @@
 #include "libcore/base/json.hpp"
 #include "libcore/base/units.hpp"
 #include "libcore/launch/host_list.hpp"
-#include "libcore/params/knowledge.hpp"
-#include "libcore/params/lint.hpp"
+#include "libcore/lint/lint.hpp"
+#include "libcore/params/catalogue.hpp"
 #include "transports/cluster/pairs.hpp"
 #include "transports/placement.hpp"
 

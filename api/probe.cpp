@@ -1,8 +1,9 @@
 #include "api/arguments.hpp"
 #include "libcore/base/error.hpp"
 #include "libcore/base/json.hpp"
-#include "libcore/host/collectors.hpp"
+#include "libcore/capture/capture.hpp"
 #include "libcore/host/snapshot_file.hpp"
+#include "libcore/mpis/known.hpp"
 #include "profiles/profile.hpp"
 #include "transports/cluster/agent.hpp"
 #include "transports/cluster/reach.hpp"
@@ -19,7 +20,7 @@ Json node_report(const Snapshot& node) {
     verdict["between_nodes"]["summary"] = predicted->between_nodes.summary();
   }
   return {{"conditions", {{"source", node.source}}},
-          {"mpi", node.mpi ? Json(mpi_title(node.mpi->kind, node.mpi->version)) : Json()},
+          {"mpi", node.mpi ? Json(mpi_on(node).title_of(node.mpi->version)) : Json()},
           {"verdict", verdict},
           {"findings", diagnose(node)},
           {"snapshot", node}};

@@ -10,8 +10,7 @@ namespace {
 
 void add_settings(Json& report, Profile profile, const LiveNode& node, const Arguments& arguments, Findings& findings) {
   const std::string form = report["conditions"]["form"];
-  ExportTarget target{form == "provider" ? "sh" : form,
-                      node.mpi() && node.mpi()->is_open_mpi() ? series_of(node.mpi()->version) : ""};
+  ExportTarget target{form == "provider" ? "sh" : form, node.mpi() ? series_of(*node.mpi()) : nullptr};
   try {
     if (!profile.collectives.empty()) target.rules_file = ensure_rules_file(profile);
   } catch (const Error& error) {

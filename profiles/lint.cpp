@@ -3,7 +3,7 @@
 #include "libcore/base/error.hpp"
 #include "libcore/base/subnet.hpp"
 #include "libcore/launch/host_list.hpp"
-#include "libcore/params/translation.hpp"
+#include "libcore/mpis/openmpi/translation.hpp"
 
 namespace ompitool {
 
@@ -19,13 +19,15 @@ bool is_host_pattern(const std::string& value) {
 
 /// A condition that nothing can meet would make select pass the profile over in silence.
 Findings review_match(const Profile& profile) {
+  Strings mpis;
+  for (const Mpi* kind : known_mpis()) mpis.push_back(kind->name());
   Findings findings;
   for (const auto& [key, values] : profile.match) {
     for (const auto& value : values) {
       std::string expected;
       if (key == "fabric" && !has(fabrics_by_speed(), lower(value))) expected = "one of " + join(fabrics_by_speed());
-      if (key == "mpi" && !has(Strings{"openmpi", "mpich", "intelmpi"}, lower(value.substr(0, value.find('-')))))
-        expected = "openmpi, mpich or intelmpi, with or without -VERSION";
+      if (key == "mpi" && !has(mpis, lower(value.substr(0, value.find('-')))))
+        expected = "one of " + join(mpis) + ", with or without -VERSION";
       if (key == "subnet" && value != "any" && !Subnet::parse(value)) expected = "a subnet such as 10.0.0.0/16, or any";
       if (key == "cpus" && !to_integer(value)) expected = "a number, or a list of them";
       if (key == "host" && !is_host_pattern(value)) expected = "a name, a list such as n[1-16], or a glob such as gpu*";
@@ -50,12 +52,13 @@ FileReview review_profile(Linter& linter, Registries& registries, const Profile&
   for (const auto& variable : profile.env) append(findings, linter.review_variable(variable));
   if (profile.mca.empty() && profile.collectives.empty()) return {findings, text};
   const Registry& registry = registries.get("ompi");
+  const Series& series = series_of(registry.version);
   Strings lines = lines_of(text);
   Settings exported;
   for (const auto& written : profile.mca) {
     Setting setting = written;
-    if (profile.series() != registry.series()) {
-      const auto [name, value] = translate(setting.name, setting.value, registry.series(), profile.series());
+    if (profile.series() != &series) {
+      const auto [name, value] = translate(setting.name, setting.value, series, profile.series());
       if (registry.find(name) != nullptr) std::tie(setting.name, setting.value) = std::pair{name, value};
     }
     const SettingReview review = linter.review(registry, setting);
@@ -82,7 +85,7 @@ FileReview review_profile(Linter& linter, Registries& registries, const Profile&
   const auto under_han =
       std::find_if(profile.collectives.begin(), profile.collectives.end(),
                    [](const CollectiveRule& rule) { return han_takes(rule.collective) && !rule.bypass_han; });
-  if (under_han != profile.collectives.end() && registry.series() == "5.0" &&
+  if (under_han != profile.collectives.end() && series.prefers_han &&
       Selection(configuration.value_of("coll")).allows("han"))
     findings.push_back({"rules.han",
                         Severity::info,

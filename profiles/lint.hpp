@@ -1,6 +1,6 @@
 #pragma once
 
-#include "libcore/params/lint.hpp"
+#include "libcore/lint/lint.hpp"
 #include "profiles/profile.hpp"
 
 namespace ompitool {

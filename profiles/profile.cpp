@@ -6,7 +6,7 @@
 #include "libcore/base/units.hpp"
 #include "libcore/base/yaml.hpp"
 #include "libcore/host/snapshot.hpp"
-#include "libcore/mpi/installation.hpp"
+#include "libcore/mpis/openmpi/open_mpi.hpp"
 
 namespace ompitool {
 namespace {
@@ -177,11 +177,9 @@ void Profile::add(const StringMap& settings) {
     set(variable.starts_with("OMPI_MCA_") ? mca : env, std::string(without_prefix(variable, "OMPI_MCA_")), value);
 }
 
-std::string Profile::series() const {
+const Series* Profile::series() const {
   const auto mpi = match.find("mpi");
-  const bool one_series =
-      mpi != match.end() && mpi->second.size() == 1 && lower(mpi->second[0]).starts_with("openmpi-");
-  return one_series ? series_of(mpi->second[0].substr(8)) : "";
+  return mpi != match.end() && mpi->second.size() == 1 ? series_in_match(mpi->second[0]) : nullptr;
 }
 
 Profile parse_profile(const std::string& text, const std::string& path) {
@@ -235,7 +233,7 @@ bool looks_like_profile(const fs::path& path, std::string_view text) {
 }
 
 Profile import_profile(const std::string& text, const fs::path& path, const std::string& cmdline_id,
-                       const std::string& series) {
+                       const Series* series) {
   const McaFile file = parse_mca_file(text, path, cmdline_id);
   const auto refuse = [&](int line, const char* why) {
     return bad_input("{}:{}: {}; correct the file first: ompitool params lint --fix {}", path.string(), line, why,
@@ -258,11 +256,12 @@ Profile import_profile(const std::string& text, const fs::path& path, const std:
       passed_on.push_back(variable.name + (variable.value.empty() ? "" : "=" + variable.value));
   }
   // 4.1 keeps a file's -x lines in a list of their own, which leaves mpirun's -x usable.
-  const std::string name = series == "4.1" ? "mca_base_env_list_internal" : "mca_base_env_list";
+  const std::string name =
+      series != nullptr && series->reads_x_lines ? "mca_base_env_list_internal" : "mca_base_env_list";
   if (const Setting* list = find_by(profile.mca, &Setting::name, name); list != nullptr && !passed_on.empty())
     passed_on.push_back(list->value);
   if (!passed_on.empty()) set(profile.mca, name, join(passed_on, ";"));
-  if (!series.empty()) profile.match["mpi"] = {"openmpi-" + series};
+  if (series != nullptr) profile.match["mpi"] = {open_mpi().name() + "-" + series->name};
   return profile;
 }
 

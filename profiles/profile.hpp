@@ -2,8 +2,9 @@
 
 #include "libcore/base/files.hpp"
 #include "libcore/base/json.hpp"
+#include "libcore/mpis/openmpi/rules.hpp"
+#include "libcore/mpis/openmpi/series.hpp"
 #include "libcore/params/mca_file.hpp"
-#include "libcore/params/rules.hpp"
 
 namespace ompitool {
 
@@ -29,8 +30,8 @@ struct Profile {
 
   /// By environment name: OMPI_MCA_ variables go to `mca`, the others to `env`.
   void add(const StringMap& settings);
-  /// The one series of Open MPI that `match` names; empty if none or several.
-  [[nodiscard]] std::string series() const;
+  /// The one series of Open MPI that `match` names; null if none or several.
+  [[nodiscard]] const Series* series() const;
 };
 
 /// Refuses, with the line, whatever is not a profile of a known schema.
@@ -40,7 +41,7 @@ std::string format_profile(const Profile& profile);
 bool looks_like_profile(const fs::path& path, std::string_view text);
 /// An MCA or tune file, with the same effective values.
 Profile import_profile(const std::string& text, const fs::path& path, const std::string& cmdline_id,
-                       const std::string& series);
+                       const Series* series);
 /// "bcast on 4 ranks, bytes 0-1023"
 std::string title_of(const CollectiveRule& rule);
 Json rule_to_json(const CollectiveRule& rule);

@@ -3,8 +3,8 @@
 #include "libcore/base/error.hpp"
 #include "libcore/base/helper.hpp"
 #include "libcore/base/units.hpp"
+#include "libcore/params/catalogue.hpp"
 #include "libcore/params/configuration.hpp"
-#include "libcore/params/knowledge.hpp"
 #include "libcore/params/values.hpp"
 #include "transports/placement.hpp"
 

@@ -2,6 +2,7 @@
 
 #include "libcore/base/error.hpp"
 #include "libcore/base/units.hpp"
+#include "libcore/mpis/known.hpp"
 
 namespace ompitool {
 namespace {
@@ -52,18 +53,11 @@ std::optional<StringMap> without_shared_memory(const Snapshot& node, const Verdi
   const MpiPath& between = verdict.between_nodes;
   if (!between.works || between.summary() == verdict.within_node.summary()) return std::nullopt;
   StringMap settings;
-  if (between.pml == "ucx" || between.mtl == "ucx") {
+  if (between.uses_ucx()) {
     if (node.environment.contains("UCX_TLS")) return std::nullopt;
     settings["UCX_TLS"] = "^sm";
   }
-  if (!node.has_open_mpi()) settings["MPIR_CVAR_NOLOCAL"] = "1";
-  if (between.pml != "ob1") return settings;
-  const std::string list = node.parameter("btl");
-  Strings names = split(without_prefix(list, "^"));
-  std::erase_if(names, [](const std::string& name) { return name == "vader" || name == "sm"; });
-  const bool excludes = list.empty() || list.starts_with('^');
-  if (excludes) append(names, {"vader", "smcuda"});
-  return StringMap{{"OMPI_MCA_btl", (excludes ? "^" : "") + join(names, ",")}};
+  return merged(settings, mpi_on(node).without_shared_memory(node, between));
 }
 
 }  // namespace

@@ -107,6 +107,22 @@ std::string replace_all(std::string text, std::string_view from, std::string_vie
 
 bool mentions(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
 
+Strings words_after(const std::string& text, const std::string& marker, std::string_view ends) {
+  Strings words;
+  for (auto at = text.find(marker); at != std::string::npos; at = text.find(marker, at + 1)) {
+    const auto start = at + marker.size();
+    add_unique(words, text.substr(start, text.find_first_of(ends, start) - start));
+  }
+  return words;
+}
+
+std::string between(const std::string& text, std::string_view opening, std::string_view closing) {
+  const auto at = text.find(opening);
+  if (at == std::string::npos) return "";
+  const auto start = at + opening.size();
+  return text.substr(start, text.find_first_of(closing, start) - start);
+}
+
 bool glob_matches(const std::string& pattern, const std::string& text) {
   return fnmatch(pattern.c_str(), text.c_str(), FNM_CASEFOLD) == 0;
 }
@@ -196,6 +212,11 @@ std::string excerpt(std::string_view output, std::size_t limit) {
   std::erase_if(words, [](const std::string& word) { return word.starts_with("-----"); });
   const std::string text = join(words, " ");
   return printable(text.size() > limit ? text.substr(0, limit) + "..." : text);
+}
+
+StringMap merged(StringMap base, const StringMap& changes) {
+  for (const auto& [name, value] : changes) base[name] = value;
+  return base;
 }
 
 std::string value_or(const StringMap& map, const std::string& key, std::string_view fallback) {

@@ -28,6 +28,10 @@ std::string lower(std::string_view text);
 std::string upper(std::string_view text);
 std::string replace_all(std::string text, std::string_view from, std::string_view to);
 bool mentions(std::string_view text, std::string_view part);
+/// What follows each occurrence of a marker, up to any of the `ends`; each such word once.
+Strings words_after(const std::string& text, const std::string& marker, std::string_view ends = " \n");
+/// What follows the first `opening`, up to any of the `closing` characters; empty if there is none.
+std::string between(const std::string& text, std::string_view opening, std::string_view closing);
 bool glob_matches(const std::string& pattern, const std::string& text);
 /// True if the text is not empty and holds only letters, digits and the extra characters.
 bool is_word(std::string_view text, std::string_view extra = "_");
@@ -46,6 +50,9 @@ std::string printable(std::string_view text);
 /// The gist of a program's output, on one line.
 std::string excerpt(std::string_view output, std::size_t limit = 400);
 std::string value_or(const StringMap& map, const std::string& key, std::string_view fallback = "");
+
+/// The base with the changes laid over it.
+StringMap merged(StringMap base, const StringMap& changes);
 
 template <typename Range, typename Value>
 bool has(const Range& range, const Value& value) {

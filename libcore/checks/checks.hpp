@@ -1,6 +1,7 @@
 #pragma once
 
-#include "libcore/checks/verdict.hpp"
+#include "libcore/host/networks.hpp"
+#include "libcore/mpis/known.hpp"
 
 // Pure functions from a snapshot to findings. A new check is one function, listed in checks.cpp.
 namespace ompitool {
@@ -8,7 +9,7 @@ namespace ompitool {
 Findings diagnose(const Snapshot& node);
 
 void check_carrier(const Snapshot& node, Findings& findings);
-void check_tcp_interfaces(const Snapshot& node, Findings& findings);
+void check_own_kind_of_mpi(const Snapshot& node, Findings& findings);
 void check_memlock(const Snapshot& node, Findings& findings);
 void check_shared_memory(const Snapshot& node, Findings& findings);
 void check_single_copy(const Snapshot& node, Findings& findings);

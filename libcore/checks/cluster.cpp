@@ -8,7 +8,6 @@
 #include "libcore/base/subnet.hpp"
 #include "libcore/base/units.hpp"
 #include "libcore/launch/host_list.hpp"
-#include "libcore/mpi/installation.hpp"
 
 namespace ompitool {
 namespace {
@@ -36,8 +35,7 @@ std::string memory_class(const Processors& processors, std::vector<double>& seen
 
 /// What should be the same on every node of a cluster.
 StringMap facts_of(const Snapshot& node, const std::optional<Verdict>& verdict, std::vector<double>& memory_sizes) {
-  StringMap facts = {{"kernel", node.kernel},
-                     {"mpi", node.mpi ? mpi_title(node.mpi->kind, node.mpi->version) : "none"}};
+  StringMap facts = {{"kernel", node.kernel}, {"mpi", node.mpi ? mpi_on(node).title_of(node.mpi->version) : "none"}};
   if (node.processors) {
     facts["cpu"] = fmt::format("{}, {} cores, {} threads, {} NUMA", node.processors->model, node.processors->cores,
                                node.processors->threads, node.processors->numa.size());

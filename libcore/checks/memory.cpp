@@ -4,14 +4,6 @@
 #include "libcore/checks/checks.hpp"
 
 namespace ompitool {
-namespace {
-
-StringMap single_copy_setting(const Snapshot& node, const std::string& mechanism, const std::string& instead_of) {
-  if (node.shm_prefix() == "btl_vader_") return {{"OMPI_MCA_btl_vader_single_copy_mechanism", mechanism}};
-  return {{"OMPI_MCA_smsc", "^" + instead_of}};
-}
-
-}  // namespace
 
 void check_memlock(const Snapshot& node, Findings& findings) {
   const auto pins_memory = [](const Adapter& adapter) { return adapter.active(); };
@@ -44,9 +36,8 @@ void check_memlock(const Snapshot& node, Findings& findings) {
 }
 
 void check_shared_memory(const Snapshot& node, Findings& findings) {
-  const std::string directory = node.parameter(node.shm_prefix() + "backing_directory");
-  const Setting* chosen = node.setting(node.shm_prefix() + "backing_directory");
-  if (chosen != nullptr && chosen->origin != Origin::default_value && !directory.starts_with("/dev/shm")) return;
+  const SharedMemoryUse use = mpi_on(node).shared_memory_use(node);
+  if (!use.is_in_dev_shm) return;
   if (node.limits.shm_writable == false) {
     findings.push_back({"shm.unwritable", Severity::error,
                         "/dev/shm is not writable, so shared memory fails or falls back to a slow folder",
@@ -54,8 +45,7 @@ void check_shared_memory(const Snapshot& node, Findings& findings) {
     return;
   }
   if (!node.limits.shm_free || !node.processors) return;
-  const auto segment =
-      static_cast<std::uint64_t>(to_integer(node.parameter(node.shm_prefix() + "segment_size")).value_or(4 * MiB));
+  const std::uint64_t segment = use.segment_bytes;
   const std::uint64_t needed = segment * static_cast<std::uint64_t>(node.processors->cores);
   if (*node.limits.shm_free < needed)
     findings.push_back(
@@ -70,7 +60,7 @@ void check_shared_memory(const Snapshot& node, Findings& findings) {
 void check_single_copy(const Snapshot& node, Findings& findings) {
   const SingleCopy& facts = node.single_copy;
   const auto verdict = predict(node);
-  const std::string choice = node.has_open_mpi() ? single_copy_choice(node) : "";
+  const std::string choice = mpi_on(node).shared_memory_use(node).single_copy;
   const bool through_ucx = verdict && (verdict->within_node.pml == "ucx" || verdict->between_nodes.mtl == "ucx");
   const std::string ucx_transports = value_or(node.environment, "UCX_TLS");
   if (!facts.cma.empty() && facts.cma != "works") {
@@ -80,7 +70,7 @@ void check_single_copy(const Snapshot& node, Findings& findings) {
       cause = fmt::format("Yama's ptrace_scope is {} (sysctl kernel.yama.ptrace_scope=1)", *facts.ptrace_scope);
     StringMap fix;
     if (through_ucx && ucx_transports.empty()) fix = {{"UCX_TLS", "^cma"}};
-    if (!through_ucx && choice == "cma") fix = single_copy_setting(node, "none", "cma");
+    if (!through_ucx && choice == "cma") fix = mpi_on(node).single_copy_settings(node, "none", "cma");
     findings.push_back(fixed_by({"cma.denied",
                                  fix.empty()   ? Severity::info
                                  : through_ucx ? Severity::error
@@ -100,7 +90,7 @@ void check_single_copy(const Snapshot& node, Findings& findings) {
          state == "missing"
              ? "or load it: modprobe " + choice
              : fmt::format("or: echo 'KERNEL==\"{0}\", MODE=\"0666\"' >/etc/udev/rules.d/90-{0}.rules", choice)},
-        single_copy_setting(node, facts.cma == "works" ? "cma" : "none", choice)));
+        mpi_on(node).single_copy_settings(node, facts.cma == "works" ? "cma" : "none", choice)));
 }
 
 }  // namespace ompitool

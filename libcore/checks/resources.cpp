@@ -85,13 +85,6 @@ std::vector<Resource> resources_of(const Snapshot& node) {
   return resources;
 }
 
-/// One environment may serve several MPIs.
-bool is_read_here(const Snapshot& node, const std::string& variable) {
-  if (!node.mpi) return true;
-  return variable.starts_with("I_MPI_") ? node.mpi->kind == "intelmpi"
-                                        : !variable.starts_with("MPIR_CVAR_") || !node.has_open_mpi();
-}
-
 void check_setting(const Resource& resource, const Setting& setting, bool is_parameter, Findings& findings) {
   const Strings entries = split(setting.value, resource.kind == std::string("path") ? ":" : ",");
   Strings missing, kept;
@@ -130,7 +123,7 @@ void check_named_resources(const Snapshot& node, Findings& findings) {
   std::erase_if(settings, [](const Setting& setting) { return setting.origin == Origin::default_value; });
   const std::size_t parameters = settings.size();
   for (const auto& [name, value] : node.environment)
-    if (!name.starts_with("OMPI_MCA_") && is_read_here(node, name))
+    if (!name.starts_with("OMPI_MCA_") && (!node.mpi || mpi_on(node).reads_variable(name)))
       settings.push_back({name, value, Origin::environment});
   for (const auto& resource : resources_of(node))
     for (std::size_t index = 0; index < settings.size(); ++index)

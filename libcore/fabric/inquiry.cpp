@@ -32,7 +32,7 @@ FabricLibrary survey_libfabric(const FabricInquiry& inquiry) {
     facts.path = library.path();
     facts.version = library.version();
     facts.providers = find_providers(library, {});
-    if (!inquiry.query.mpi.empty()) facts.for_mpi = find_providers(library, inquiry.query);
+    if (inquiry.query.mpi) facts.for_mpi = find_providers(library, inquiry.query);
   } catch (const Error& error) {
     facts.problem = error.what();
   }

@@ -51,24 +51,21 @@ struct Hint {
 std::vector<Hint> hints_of(const ProviderQuery& query) {
   std::vector<Hint> hints;
   Strings capabilities = query.capabilities;
-  const bool open_mpi = !query.mpi.empty() && query.mpi != "mpich";
-  if (open_mpi) append(capabilities, split("TAGGED,LOCAL_COMM,REMOTE_COMM,DIRECTED_RECV"));
-  if (query.mpi == "5.0") capabilities.emplace_back("MSG");
-  if (query.mpi == "mpich") append(capabilities, split("MSG,TAGGED,MULTI_RECV"));
+  if (query.mpi) append(capabilities, query.mpi->capabilities);
   for (const auto& typed : capabilities) {
     const std::string name(without_prefix(upper(trim(typed)), "FI_"));
     hints.push_back(
         {"FI_" + name, [bits = look_up(capability_bits, name, "capability")](fi_info& info) { info.caps |= bits; }});
   }
   const std::string endpoint(
-      without_prefix(lower(query.endpoint.empty() && !query.mpi.empty() ? "rdm" : query.endpoint), "fi_ep_"));
+      without_prefix(lower(query.endpoint.empty() && query.mpi ? "rdm" : query.endpoint), "fi_ep_"));
   if (!endpoint.empty())
     hints.push_back({"FI_EP_" + upper(endpoint), [type = look_up(endpoint_types, endpoint, "endpoint type")](
                                                      fi_info& info) { info.ep_attr->type = type; }});
-  if (!query.mpi.empty())
+  if (query.mpi)
     hints.push_back({"send-after-send order",
                      [](fi_info& info) { info.tx_attr->msg_order = info.rx_attr->msg_order = FI_ORDER_SAS; }});
-  if (open_mpi) {
+  if (query.mpi && query.mpi->is_demanding) {
     hints.push_back({"4 bytes of CQ data", [](fi_info& info) { info.domain_attr->cq_data_size = 4; }});
     hints.push_back({"resource management", [](fi_info& info) { info.domain_attr->resource_mgmt = FI_RM_ENABLED; }});
     hints.push_back({"working without registered buffers", [](fi_info& info) {
@@ -88,23 +85,25 @@ FabricInfo run_query(const Libfabric& fabric, const ProviderQuery& query, const 
   hints->fabric_attr->prov_name = query.name.empty() ? nullptr : strdup(query.name.c_str());
   for (const auto& hint : hints_of(query))
     if (!has(skipped_hints, hint.name)) hint.apply(*hints);
-  return fabric.query(hints.get(), query.mpi == "4.1" ? FI_VERSION(1, 5) : FI_VERSION(1, 17));
+  return fabric.query(hints.get(), FI_VERSION(1, query.mpi.value_or(ProviderNeeds()).api_minor));
 }
 
-/// MPICH passes over the providers that only wrap sockets where it has others, and rates sockets itself above tcp.
-int preference(const fi_info& info, const std::string& mpi) {
+/// Smaller is better. Among the software providers, MPICH rates sockets above tcp.
+int preference(const fi_info& info, ProviderOrder order) {
   const std::string name = or_empty(info.fabric_attr->prov_name);
-  if (mpi != "mpich") return mpi.empty() || name != "efa" ? 1 : 0;
+  if (order == ProviderOrder::unchanged) return 0;
+  if (order == ProviderOrder::efa_first) return name == "efa" ? 0 : 1;
   if (!is_software_provider(name)) return 0;
   if (name == "shm" || name == "sm2") return 3;
   return name == "sockets" ? 1 : 2;
 }
 
-std::vector<const fi_info*> ranked(const FabricInfo& list, const std::string& mpi) {
+std::vector<const fi_info*> ranked(const FabricInfo& list, const std::optional<ProviderNeeds>& mpi) {
+  const ProviderOrder order = mpi ? mpi->order : ProviderOrder::unchanged;
   std::vector<const fi_info*> entries;
   for (const fi_info* info = list.get(); info != nullptr; info = info->next) entries.push_back(info);
   std::stable_sort(entries.begin(), entries.end(),
-                   [&](const fi_info* a, const fi_info* b) { return preference(*a, mpi) < preference(*b, mpi); });
+                   [&](const fi_info* a, const fi_info* b) { return preference(*a, order) < preference(*b, order); });
   return entries;
 }
 
@@ -150,7 +149,7 @@ std::vector<ProviderEntry> describe_providers(const Libfabric& fabric, const Pro
 Strings built_providers(const Libfabric& fabric) {
   Strings names;
   const FabricInfo list = fabric.query(nullptr, FI_VERSION(1, 9), FI_PROV_ATTR_ONLY);
-  for (const fi_info* info : ranked(list, "")) add_unique(names, or_empty(info->fabric_attr->prov_name));
+  for (const fi_info* info : ranked(list, std::nullopt)) add_unique(names, or_empty(info->fabric_attr->prov_name));
   // A provider without its device may drop out of that list; its variables still show that it was built.
   for (const auto& parameter : fabric.parameters())
     if (has(Strings{"verbs", "efa", "psm", "psm2", "psm3", "opx", "cxi", "gni", "usnic", "ucx"}, parameter.framework))
@@ -170,13 +169,6 @@ Strings blocking_hints(const Libfabric& fabric, const ProviderQuery& query) {
     if (run_query(fabric, query, without)) blocking = without;
   }
   return blocking;
-}
-
-bool open_mpi_admits(const std::string& provider, const std::string& include, const std::string& exclude) {
-  const Strings entries = split(lower(include.empty() ? exclude : include));
-  const bool listed = std::any_of(entries.begin(), entries.end(),
-                                  [&](const std::string& entry) { return lower(provider).starts_with(entry); });
-  return listed != include.empty();
 }
 
 std::string core_provider(const std::string& name) { return name.substr(0, name.find(';')); }

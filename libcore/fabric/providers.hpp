@@ -78,13 +78,29 @@ struct FabricLibrary {
   OMPITOOL_FIELDS(path, version, problem, providers, for_mpi, domain_errors)
 };
 
+/// How an MPI reorders libfabric's list.
+enum class ProviderOrder { unchanged, efa_first, hardware_first };
+constexpr auto enum_names(ProviderOrder /*any*/) { return std::array{"unchanged", "efa first", "hardware first"}; }
+
+/// What an MPI asks of a provider, besides reliable datagrams in the order of sending.
+struct ProviderNeeds {
+  Strings capabilities{};
+  /// Data in completions, resource management, and buffers that need no registration.
+  bool is_demanding = false;
+  /// It asks for version 1.N of the interface.
+  unsigned api_minor = 17;
+  ProviderOrder order = ProviderOrder::unchanged;
+
+  OMPITOOL_FIELDS(capabilities, is_demanding, api_minor, order)
+};
+
 struct ProviderQuery {
   std::string name{};
   Strings capabilities{};
   /// msg, rdm or dgram.
   std::string endpoint{};
-  /// Whose hints to add: "4.1" or "5.0" for Open MPI, or "mpich".
-  std::string mpi{};
+  /// An MPI's, to add to the above.
+  std::optional<ProviderNeeds> mpi{};
 
   OMPITOOL_FIELDS(name, capabilities, endpoint, mpi)
 };
@@ -99,8 +115,7 @@ std::vector<ProviderEntry> describe_providers(const Libfabric& fabric, const Pro
 Strings built_providers(const Libfabric& fabric);
 /// The parts of the query that must go for something to match.
 Strings blocking_hints(const Libfabric& fabric, const ProviderQuery& query);
-/// Open MPI's rule: entries match as prefixes, and an include list supersedes the exclude list.
-bool open_mpi_admits(const std::string& provider, const std::string& include, const std::string& exclude);
+/// "verbs" for "verbs;ofi_rxm".
 std::string core_provider(const std::string& name);
 /// Providers that need no special hardware.
 bool is_software_provider(const std::string& name);

@@ -1,22 +1,11 @@
 #pragma once
 
 #include "libcore/host/root.hpp"
-#include "libcore/mpi/installation.hpp"
 
 namespace ompitool {
 
-struct CaptureOptions {
-  std::string mpi{};
-  std::string sysroot{};
-  std::string topology{};
-  /// MPI programs whose library should belong to the launcher.
-  Strings programs{};
-  double timeout = 15;
-};
-
-Snapshot capture(const CaptureOptions& options);
-
-// The parts of capture(). These start no process:
+// Each collects one part of a snapshot. These start no process:
+/// Nothing if the link does not lead to a PCI device.
 std::optional<PciDevice> collect_pci(Root& root, const std::string& device_link);
 std::vector<Interface> collect_interfaces(Root& root);
 /// `brief` leaves out what choosing a profile does not need.
@@ -44,8 +33,5 @@ struct Topology {
 Topology collect_topology(const std::string& xml, const std::string& sysroot, double timeout);
 /// "works", or why one rank may not read another's memory.
 std::string try_cma(double timeout);
-void collect_mpi(const MpiInstallation& mpi, const CaptureOptions& options, Snapshot& snapshot);
-/// The libfabric that this MPI loads, or nothing.
-std::string libfabric_of(const MpiInstallation& mpi, bool with_library_path, double timeout);
 
 }  // namespace ompitool

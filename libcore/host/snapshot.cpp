@@ -1,6 +1,5 @@
 #include "libcore/host/snapshot.hpp"
 
-#include "libcore/mpi/installation.hpp"
 #include "libcore/params/registry.hpp"
 
 namespace ompitool {
@@ -26,7 +25,5 @@ std::string Snapshot::parameter(const std::string& name) const {
   const Setting* found = setting(name);
   return found != nullptr ? found->value : "";
 }
-
-std::string Snapshot::shm_prefix() const { return mpi && series_of(mpi->version) == "5.0" ? "btl_sm_" : "btl_vader_"; }
 
 }  // namespace ompitool

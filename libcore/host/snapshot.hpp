@@ -189,13 +189,9 @@ struct Snapshot {
   /// Collectors that hung or crashed.
   std::vector<Unreadable> failures;
 
-  [[nodiscard]] bool has_open_mpi() const { return mpi && mpi->kind == "openmpi" && !mpi->components.empty(); }
   [[nodiscard]] bool built(const std::string& framework, const std::string& component) const;
   [[nodiscard]] const Setting* setting(const std::string& name) const;
   [[nodiscard]] std::string parameter(const std::string& name) const;
-  /// "btl_vader_" or "btl_sm_".
-  [[nodiscard]] std::string shm_prefix() const;
-
   OMPITOOL_FIELDS(host, kernel, taken, source, processors, interfaces, adapters, verbs_problem, libfabric, single_copy,
                   ime, limits, mpi, environment, missing_paths, lint, unreadable, failures)
 };

@@ -3,7 +3,7 @@
 #include <sys/resource.h>
 
 #include "libcore/base/error.hpp"
-#include "libcore/mpi/job.hpp"
+#include "libcore/mpis/known.hpp"
 
 namespace ompitool {
 namespace {

@@ -4,25 +4,27 @@
 
 namespace ompitool {
 
-/// An MPI as its files describe it. Finding one starts no process.
+class Mpi;
+
+/// An MPI as its files describe it. Finding one starts no process; see libcore/mpis/known.hpp.
 struct MpiInstallation {
-  /// openmpi, mpich, intelmpi or unknown.
-  std::string kind;
+  const Mpi* kind = nullptr;
+  /// Empty if its files do not say.
   std::string version;
   fs::path mpirun;
 
-  [[nodiscard]] bool is_open_mpi() const { return kind == "openmpi"; }
   /// One of its programs, such as mpicc or ompi_info; empty if it has none.
   [[nodiscard]] fs::path program(const std::string& name) const;
   [[nodiscard]] fs::path prefix() const;
+  /// "Open MPI 4.1.4"
+  [[nodiscard]] std::string title() const;
+  /// The file that it would load for a library such as "libfabric.so"; empty if it uses none. This runs ldd.
+  [[nodiscard]] std::string library(const std::string& name, double timeout, bool with_library_path = true) const;
 };
 
-/// `choice` is a prefix or a launcher; empty means the one on the PATH, if any.
-std::optional<MpiInstallation> find_mpi(const std::string& choice);
-MpiInstallation require_mpi(const std::string& choice);
-/// The naming rules that an Open MPI version follows: "4.1" up to 4.x, "5.0" from then on.
-std::string series_of(std::string_view version);
-/// "Open MPI 4.1.4"
-std::string mpi_title(const std::string& kind, const std::string& version);
+/// The file behind the first of these library names that the dynamic loader would load for a program or a plug-in.
+std::string linked_library(const fs::path& object, const Strings& names, double timeout, bool with_library_path = true);
+/// The rest of the line or of the quoted text after a marker in a file, which is where wrappers keep their version.
+std::string version_after(const fs::path& file, const std::string& marker);
 
 }  // namespace ompitool

@@ -1,27 +1,11 @@
 #pragma once
 
 #include "libcore/base/process.hpp"
-#include "libcore/checks/verdict.hpp"
 #include "libcore/measure/statistics.hpp"
-#include "libcore/mpi/installation.hpp"
+#include "libcore/mpi/mpi.hpp"
+#include "libcore/mpi/path.hpp"
 
 namespace ompitool {
-
-struct JobShape {
-  int ranks = 2;
-  /// Empty means this node. Ranks fill the hosts evenly, in order.
-  Strings hosts{};
-  /// By environment name: OMPI_MCA_btl, FI_PROVIDER.
-  StringMap settings{};
-  bool use_srun = false;
-  bool bind = true;
-  /// For the launch, and for each command after it.
-  double timeout = 30;
-
-  OMPITOOL_FIELDS(ranks, hosts, settings, use_srun, bind, timeout)
-};
-
-Command launch_command(const MpiInstallation& mpi, const JobShape& shape, const Strings& program);
 
 /// An MPI together with the worker built for it.
 struct Worker {
@@ -95,7 +79,7 @@ class Job {
   /// One line to the worker, and its answer as JSON.
   std::string ask(const std::string& command, double extra_seconds = 0);
 
-  std::string kind_;
+  const Mpi* kind_;
   double timeout_;
   /// The scale for how long a hang that is forgiven is waited for.
   double startup_seconds_ = 0;

@@ -26,7 +26,7 @@ Worker Worker::prepare(const MpiInstallation& mpi, const std::string& prebuilt) 
   utsname system{};
   uname(&system);
   const fs::path program =
-      cache_folder() / fmt::format("worker-{}-{}", mpi.kind, cache_key(inputs, mpi.version + system.machine));
+      cache_folder() / fmt::format("worker-{}-{}", mpi.kind->name(), cache_key(inputs, mpi.version + system.machine));
   if (path_exists(program)) return {mpi, program};
 
   std::error_code error;

@@ -1,11 +1,8 @@
 #include "libcore/params/configuration.hpp"
 
-#include "libcore/base/environment.hpp"
 #include "libcore/params/values.hpp"
 
 namespace ompitool {
-
-fs::path user_parameter_file() { return home_folder() / ".openmpi/mca-params.conf"; }
 
 void Configuration::add(Layer& layer, Setting setting) {
   const std::size_t position = settings_.size();
@@ -14,36 +11,21 @@ void Configuration::add(Layer& layer, Setting setting) {
   settings_.push_back(std::move(setting));
 }
 
-void Configuration::add_files(Layer& layer, const Strings& paths, Origin origin) {
+void Configuration::add_files(Rank rank, const Strings& paths, Origin origin) {
   for (auto path = paths.rbegin(); path != paths.rend(); ++path) {  // the leftmost wins
     const auto text = try_read(*path, mca_file_limit);
     if (!text) continue;
     add_unique(files_, *path);
     for (auto& setting : parse_mca_file(*text, *path, registry_->space.cmdline_id).settings) {
       setting.origin = origin;
-      add(layer, std::move(setting));
+      const auto variable = environment_.find(setting.name);
+      const bool is_beaten = variable != environment_.end() && settings_[variable->second.latest].file.empty();
+      if (rank == Rank::variable)
+        add(is_beaten ? beaten_ : environment_, std::move(setting));
+      else
+        add(rank == Rank::file ? files_layer_ : override_, std::move(setting));
     }
   }
-}
-
-void Configuration::add_open_mpi_files(const LaunchChoices& choices) {
-  const Strings paths = split(value_of("mca_base_param_files"));
-  Strings tune_files = choices.tune_files;
-  if (registry_->series() == "5.0" && !choices.direct) {
-    // 5.0's mpirun turns tune files and the user's file into variables, below those already set.
-    Layer promoted;
-    add_files(promoted, std::exchange(tune_files, {}), Origin::tune_file);
-    if (!choices.tune_files.empty() || !has(paths, user_parameter_file()))
-      add_files(promoted, {user_parameter_file()}, Origin::file);
-    environment_.merge(promoted);
-  }
-  if (paths == Strings{"none"}) return;
-  append(tune_files, split(value_of("mca_base_envar_file_prefix")));
-  add_files(files_layer_, paths, Origin::file);
-  // One missing file makes Open MPI drop the whole list.
-  if (std::all_of(tune_files.begin(), tune_files.end(), [](const std::string& path) { return path_exists(path); }))
-    add_files(files_layer_, tune_files, Origin::tune_file);
-  add_files(override_, {registry_->sysconfdir + "/openmpi-mca-params-override.conf"}, Origin::override_file);
 }
 
 Configuration Configuration::live(const Registry& registry, const StringMap& environment,
@@ -55,16 +37,7 @@ Configuration Configuration::live(const Registry& registry, const StringMap& env
       configuration.add(configuration.environment_, {*name, value, Origin::environment});
   for (const auto& [name, value] : choices.command_line)
     configuration.add(configuration.environment_, {name, value, Origin::command_line});
-  if (registry.sysconfdir.empty()) return configuration;
-  if (!registry.is_open_mpi())
-    configuration.add_files(configuration.files_layer_,
-                            {home_folder() / ("." + space.name) / "mca-params.conf",
-                             registry.sysconfdir + "/" + space.name + "-mca-params.conf"},
-                            Origin::file);
-  else if (space.env_prefix == namespace_named("ompi").env_prefix)
-    configuration.add_open_mpi_files(choices);
-  else
-    configuration.add_files(configuration.files_layer_, choices.tune_files, Origin::tune_file);
+  if (registry.add_files != nullptr) registry.add_files(configuration, choices);
   return configuration;
 }
 

@@ -31,6 +31,11 @@ class Configuration {
   /// One file's or one profile's settings, as if nothing else were set.
   static Configuration of(const Registry& registry, const Settings& settings);
 
+  /// How a file's settings rank. `variable` is for those that a launcher turns into variables, unless they are set.
+  enum class Rank { file, variable, overriding };
+  /// For Registry::add_files. Of the paths the leftmost wins, and a later call wins over an earlier one.
+  void add_files(Rank rank, const Strings& paths, Origin origin = Origin::file);
+
   [[nodiscard]] Resolution resolve(const Parameter& parameter) const;
   /// The effective value; empty for an unknown name.
   [[nodiscard]] std::string value_of(const std::string& name) const;
@@ -49,8 +54,6 @@ class Configuration {
   using Layer = std::unordered_map<std::string, Entry>;
 
   void add(Layer& layer, Setting setting);
-  void add_files(Layer& layer, const Strings& paths, Origin origin);
-  void add_open_mpi_files(const LaunchChoices& choices);
   [[nodiscard]] const Setting* look_up(const Layer& layer, const std::string& name, bool by_spelling) const;
 
   const Registry* registry_;
@@ -58,8 +61,8 @@ class Configuration {
   std::unordered_map<const Parameter*, std::vector<std::size_t>> by_parameter_;
   Strings files_;
   Layer override_, environment_, files_layer_;
+  /// Settings that lost to a variable before they could become one.
+  Layer beaten_;
 };
-
-fs::path user_parameter_file();
 
 }  // namespace ompitool

@@ -1,7 +1,5 @@
 #include "libcore/params/registry.hpp"
 
-#include "libcore/mpi/installation.hpp"
-
 namespace ompitool {
 
 void Registry::build_index() {
@@ -35,8 +33,6 @@ Strings Registry::spellings(const std::string& name) const {
   if (project == projects.end()) return {name};
   return {project->second + "_" + name, name};
 }
-
-std::string Registry::series() const { return series_of(version); }
 
 bool lists_component(const ComponentLists& lists, const std::string& framework, const std::string& component) {
   const auto found = lists.find(framework);

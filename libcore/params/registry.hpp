@@ -6,9 +6,12 @@
 
 namespace ompitool {
 
+class Configuration;
+struct LaunchChoices;
+
 using ComponentLists = std::map<std::string, Strings>;
 
-/// The parameters of one namespace in one installation, or in one version of Open MPI.
+/// The parameters of one namespace in one installation, or in a catalogued version.
 struct Registry {
   Namespace space{};
   std::string version{};
@@ -23,6 +26,9 @@ struct Registry {
   /// False where a missing name may still be valid.
   bool exhaustive = true;
 
+  /// Adds the files that the library reads beside its variables; null if it reads none.
+  void (*add_files)(Configuration& configuration, const LaunchChoices& choices) = nullptr;
+
   /// Call after the last change to `parameters`.
   void build_index();
   /// By name, synonym or project-prefixed name.
@@ -30,9 +36,8 @@ struct Registry {
   [[nodiscard]] const Strings& names() const { return all_names; }
   /// The spellings of one name, strongest first.
   [[nodiscard]] Strings spellings(const std::string& name) const;
-  [[nodiscard]] std::string series() const;
-  [[nodiscard]] bool is_open_mpi() const { return space.name == "ompi"; }
 
+  // Made by build_index():
   std::unordered_map<std::string, std::size_t> index{};
   Strings all_names{};
   /// By framework, the components whose parameters were listed.

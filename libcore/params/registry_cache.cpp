@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "libcore/base/process.hpp"
 #include "libcore/base/record.hpp"
 
 namespace ompitool {
@@ -15,6 +16,35 @@ constexpr std::array list_fields = {&Parameter::synonyms, &Parameter::deprecated
 constexpr std::string_view end_mark = "\nend 2\n";
 
 }  // namespace
+
+Registry cached_registry(const std::string& space, std::vector<fs::path> sources,
+                         const std::function<Registry()>& make) {
+  std::string salt;
+  for (const char* name : {"LD_LIBRARY_PATH", "OPAL_PREFIX", "OPAL_SYSCONFDIR", "FI_PROVIDER_PATH"})
+    salt += environment_value(name) + "|";
+  sources.push_back(data_folder() / "params/unlisted.yaml");
+  const fs::path path = cache_folder() / fmt::format("{}-{}.registry", space, cache_key(sources, salt));
+  if (auto registry = unpack_registry(try_read(path).value_or(""))) return std::move(*registry);
+  Registry registry = make();
+  if (registry.parameters.empty()) throw unavailable("{} listed no parameters", sources[0].string());
+  try {
+    write_atomically(path, pack_registry(registry));
+  } catch (const Error&) {  // a read-only home only costs time
+  }
+  return registry;
+}
+
+StringMap environment_for_defaults() {
+  StringMap environment = current_environment();
+  std::erase_if(environment, [](const auto& variable) { return is_fabric_variable(variable.first); });
+  return merged(environment, {{"HOME", no_home}, {"IPATH_NO_BACKTRACE", "1"}});
+}
+
+std::string listing_of(const Strings& arguments, double timeout, const StringMap& variables) {
+  const Outcome outcome = run({arguments, merged(environment_for_defaults(), variables)}, timeout);
+  if (!outcome.ok()) throw unavailable("{} {}", arguments[0], outcome.describe());
+  return outcome.output;
+}
 
 std::string pack_registry(const Registry& registry) {
   std::string text;

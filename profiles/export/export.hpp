@@ -8,8 +8,8 @@ namespace ompitool {
 struct ExportTarget {
   /// conf, tune, sh, csh, slurm, modulefile, lmod, or args for a launcher's command line.
   std::string form;
-  /// The series of Open MPI to translate for; empty leaves the names as they are.
-  std::string series{};
+  /// The series of Open MPI to translate for; null leaves the names as they are.
+  const Series* series = nullptr;
   Namespace space = namespace_named("ompi");
   /// Where the collective rules are, or will be.
   fs::path rules_file{};

@@ -1,6 +1,6 @@
 #include "libcore/base/environment.hpp"
 #include "libcore/base/error.hpp"
-#include "libcore/params/translation.hpp"
+#include "libcore/mpis/openmpi/translation.hpp"
 #include "profiles/export/export.hpp"
 
 namespace ompitool {
@@ -63,8 +63,8 @@ Strings as_variables(const Profile& profile, const ExportTarget& target) {
 Strings as_mca_file(const Profile& profile, const ExportTarget& target) {
   const bool tune = target.form == "tune";
   Settings settings = profile.mca;
-  const bool uses_list =
-      find_by(settings, &Setting::name, "mca_base_env_list") != nullptr || (!tune && target.series == "5.0");
+  const bool uses_list = find_by(settings, &Setting::name, "mca_base_env_list") != nullptr ||
+                         (!tune && target.series != nullptr && !target.series->reads_x_lines);
   Strings exports;
   Settings variables = profile.env;
   if (const Setting* lines = find_by(settings, &Setting::name, "mca_base_env_list_internal"))
@@ -92,7 +92,7 @@ Strings as_mca_file(const Profile& profile, const ExportTarget& target) {
   Strings lines;
   for (const auto& setting : settings) {
     require_trimmed(setting, target.form);
-    if (tune && target.series != "4.1" &&
+    if (tune && (target.series == nullptr || target.series->has_strict_tune_files) &&
         (setting.value.empty() || setting.value.find_first_of(" \t\"=") != std::string::npos))
       cannot_carry(setting, "tune", "Open MPI 5.0 takes one word without quotes or =");
     lines.emplace_back(trim(setting.name + (tune ? "=" : " = ") + setting.value));
@@ -131,7 +131,7 @@ void translate_settings(Profile& profile, const ExportTarget& target, Findings& 
   const bool is_file = target.form == "conf" || target.form == "tune";
   for (const auto& written : all) {
     Setting setting = written;
-    std::tie(setting.name, setting.value) = translate(written.name, written.value, target.series, profile.series());
+    std::tie(setting.name, setting.value) = translate(written.name, written.value, *target.series, profile.series());
     if (is_file && setting.name.starts_with("PRTE_") && !written.name.starts_with("PRTE_")) {
       notes.push_back({"name.other-version",
                        Severity::warning,
@@ -159,7 +159,7 @@ const Strings& export_forms() {
 }
 
 Profile prepare_for(Profile profile, const ExportTarget& target, Findings& notes) {
-  if (!target.series.empty() && target.series != profile.series()) translate_settings(profile, target, notes);
+  if (target.series != nullptr && target.series != profile.series()) translate_settings(profile, target, notes);
   if (!profile.collectives.empty()) profile.add(rules_settings(target.rules_file, profile.collectives));
   return profile;
 }

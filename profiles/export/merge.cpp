@@ -1,5 +1,5 @@
 #include "libcore/base/error.hpp"
-#include "libcore/params/translation.hpp"
+#include "libcore/mpis/openmpi/translation.hpp"
 #include "profiles/export/export.hpp"
 
 namespace ompitool {
@@ -20,9 +20,9 @@ bool clashes(const std::string& line, const Profile& profile) {
       throw bad_input(
           "the file sets mca_base_env_list, which cannot stand beside the profile's env; move those variables into the "
           "profile, or export --as sh");
-    const std::string name = translate(theirs.name, "", "5.0").first;
+    const std::string name = newest_name(theirs.name);
     if (std::none_of(profile.mca.begin(), profile.mca.end(), [&](const Setting& ours) {
-          return translate(ours.name, "", "5.0").first == name || opposite_list(ours.name) == name;
+          return newest_name(ours.name) == name || opposite_list(ours.name) == name;
         }))
       continue;
     if (parsed.settings.size() + parsed.exports.size() > 1)

@@ -6,7 +6,7 @@
 #include <fstream>
 
 #include "libcore/base/environment.hpp"
-#include "libcore/checks/verdict.hpp"
+#include "libcore/host/networks.hpp"
 #include "libcore/launch/host_list.hpp"
 
 namespace ompitool {
@@ -43,7 +43,7 @@ const Strings& LiveNode::facts(const std::string& key) {
 }
 
 Strings LiveNode::read_facts(const std::string& key) const {
-  if (key == "mpi") return {mpi_ ? mpi_->kind + "-" + mpi_->version : "none"};
+  if (key == "mpi") return mpi_ ? mpi_->kind->answers_to(mpi_->version) : Strings{"none"};
   if (key == "cpus") return {std::to_string(sysconf(_SC_NPROCESSORS_ONLN))};
   if (key == "host") return {host_name(), host_name().substr(0, host_name().find('.'))};
   // Only the first entry: the whole file is slow on a large node.
@@ -112,9 +112,7 @@ std::optional<std::string> LiveNode::unusable_link(const Profile& profile) {
 
 Match match_of(const Snapshot& node) {
   Match match;
-  if (node.mpi)
-    match["mpi"] = {node.mpi->kind +
-                    (node.has_open_mpi() ? "-" + node.mpi->version.substr(0, node.mpi->version.rfind('.')) : "")};
+  if (node.mpi) match["mpi"] = {mpi_on(node).match_for(node.mpi->version)};
   if (node.processors) match["cpus"] = {std::to_string(node.processors->threads)};
   if (node.processors && !node.processors->model.empty()) match["cpu"] = {node.processors->model};
   return match;

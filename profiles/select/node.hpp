@@ -1,6 +1,7 @@
 #pragma once
 
 #include "libcore/host/collectors.hpp"
+#include "libcore/mpis/known.hpp"
 #include "profiles/profile.hpp"
 
 namespace ompitool {

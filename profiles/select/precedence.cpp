@@ -1,8 +1,9 @@
 #include "profiles/select/precedence.hpp"
 
 #include "libcore/base/environment.hpp"
+#include "libcore/mpis/openmpi/files.hpp"
+#include "libcore/mpis/openmpi/translation.hpp"
 #include "libcore/params/configuration.hpp"
-#include "libcore/params/translation.hpp"
 #include "profiles/export/export.hpp"
 
 namespace ompitool {
@@ -18,20 +19,13 @@ Settings variables_set() {
 
 std::string text_if_any(const fs::path& path) { return try_read(path, mca_file_limit).value_or(""); }
 
-/// Asking ompi_info would start a process, so these are the folders that builds use.
-fs::path system_parameter_file(const MpiInstallation& mpi) {
-  fs::path folder = environment_value("OPAL_SYSCONFDIR");
-  if (folder.empty()) folder = mpi.prefix() == "/usr" ? "/etc/openmpi" : mpi.prefix() / "etc";
-  return folder / "openmpi-mca-params.conf";
-}
-
 /// Names that mean one thing; setting ours beside the user's would override or contradict it.
 std::string meaning_of_name(const std::string& name) {
   if (name == "mtl" || name == "btl") return "pml";
   if (name == "I_MPI_OFI_PROVIDER") return "FI_PROVIDER";
   if (mentions(name, "_ofi_provider_")) return "ofi_provider";
   if (name.ends_with("_ucx_tls") || name.ends_with("_ucx_devices")) return name.substr(name.find("_ucx_"));
-  return replace_all(translate(name, "", "5.0").first, "_if_exclude", "_if_include");
+  return replace_all(newest_name(name), "_if_exclude", "_if_include");
 }
 
 }  // namespace
@@ -54,7 +48,7 @@ Strings yield_to_user(Profile& profile) {
 }
 
 Findings fit_beside_present_settings(Profile& profile, const MpiInstallation& mpi) {
-  if (!mpi.is_open_mpi() || profile.mca.empty()) return {};
+  if (series_of(mpi) == nullptr || profile.mca.empty()) return {};
   Settings present = variables_set();
   for (const auto& path : {user_parameter_file(), system_parameter_file(mpi)})
     append(present, parse_mca_file(text_if_any(path), path).settings);

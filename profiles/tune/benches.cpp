@@ -81,14 +81,6 @@ Bench point_to_point_bench(Tuner& tuner, const std::string& name, const Strings&
   return bench;
 }
 
-Config pinned_choice(const MpiPath& path) {
-  if (path.pml != "ob1") return {};
-  Config pinned = {{"OMPI_MCA_pml", "ob1"}};
-  // With a fabric, other BTLs may help with large messages although the log names only one.
-  if (has(Strings{"tcp", "vader", "sm"}, path.btl)) pinned["OMPI_MCA_btl"] = "self," + path.btl;
-  return pinned;
-}
-
 Bench command_bench(Tuner& tuner, const std::string& name) {
   const TuneRequest& request = tuner.request;
   std::shared_ptr<regex_t> pattern;
@@ -107,7 +99,7 @@ Bench command_bench(Tuner& tuner, const std::string& name) {
           {{figure}},
           [&tuner, &request, pattern](const Config& config, bool first, double timeout) {
             // The user's job cannot tell us what is in effect, so the worker does.
-            if (first && config != tuner.best && tuner.mpi.is_open_mpi() &&
+            if (first && config != tuner.best && (series_of(tuner.mpi) != nullptr) &&
                 !(request.worker.empty() && tuner.mpi.program("mpicc").empty())) {
               Job job(tuner.worker(), tuner.shape({}, 2, config, 60));
               tuner.require_in_effect(job, config, true);

@@ -24,7 +24,7 @@ Dimension choices(Tuner& tuner, const std::string& prefix, const Strings& names,
 
 Dimension single_copy_choices(Tuner& tuner) {
   const Snapshot& node = tuner.nodes[0];
-  const bool has_smsc = node.shm_prefix() == "btl_sm_";
+  const bool has_smsc = series_on(node).shm_prefix() == "btl_sm_";
   const Parameter* mechanism = tuner.parameter_of("OMPI_MCA_btl_vader_single_copy_mechanism");
   Strings values;
   for (const auto& [name, usable] : {std::pair{"none", true},
@@ -64,7 +64,7 @@ void tune_btl(Tuner& tuner, const std::string& stage, const std::string& prefix,
   const bool across = stage == "tcp";
   Strings hosts = tuner.hosts();
   hosts.resize(std::min<std::size_t>(hosts.size(), across ? 2 : 1));
-  if (!tuner.mpi.is_open_mpi())
+  if (!(series_of(tuner.mpi) != nullptr))
     return tuner.skip(stage, "it tunes Open MPI's parameters, and this MPI is another",
                       "search its own variables with --param");
   const auto path = tuner.inspect(stage, tuner.shape(hosts, 2, tuner.best, 60));
@@ -73,10 +73,10 @@ void tune_btl(Tuner& tuner, const std::string& stage, const std::string& prefix,
     return tuner.skip(stage, "messages take another path: " + path->summary(),
                       "nothing; or search that path's variables with --param");
 
-  const Bench bench =
-      tuner.request.command.empty()
-          ? point_to_point_bench(tuner, stage, hosts, across ? Span::network : Span::node, pinned_choice(*path))
-          : command_bench(tuner, stage);
+  const Bench bench = tuner.request.command.empty()
+                          ? point_to_point_bench(tuner, stage, hosts, across ? Span::network : Span::node,
+                                                 tuner.mpi.kind->pinned_choice(*path))
+                          : command_bench(tuner, stage);
   tuner.run_stage(stage, bench, dimensions, until, [&](Search::Hooks& hooks) {
     hooks.thorough = true;
     hooks.complete = [&](Config config) { return satisfy_constraints(tuner, prefix, std::move(config)); };
@@ -86,7 +86,7 @@ void tune_btl(Tuner& tuner, const std::string& stage, const std::string& prefix,
 }  // namespace
 
 void tune_shared_memory(Tuner& tuner, double until) {
-  const std::string prefix = "OMPI_MCA_" + tuner.nodes[0].shm_prefix();
+  const std::string prefix = "OMPI_MCA_" + series_on(tuner.nodes[0]).shm_prefix();
   // The eager limit includes the header, so a little more than a power of two lets that size go eagerly.
   tune_btl(tuner, "shm", prefix,
            {choices(tuner, prefix, {"eager_limit"}, {"8320", "16512", "32768", "65664"}), single_copy_choices(tuner),

@@ -46,7 +46,7 @@ bool check_with(Tuner& tuner, const Bench& bench, const Config& config, double u
 /// The profile's settings as this MPI names them. One that is already installed must not be its own baseline.
 Config settings_to_check(Tuner& tuner, Profile profile) {
   const bool has_rules = !std::exchange(profile.collectives, {}).empty();
-  profile = prepare_for(profile, {"sh", tuner.mpi.is_open_mpi() ? series_of(tuner.mpi.version) : ""}, tuner.findings);
+  profile = prepare_for(profile, {"sh", series_of(tuner.mpi)}, tuner.findings);
   Config config = tuner.request.fixed;
   for (const auto& setting : profile.env) {
     config[setting.name] = setting.value;

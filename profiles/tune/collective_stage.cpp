@@ -19,7 +19,7 @@ class CollectiveStage {
     if (!tuner_.has_time_for(stage_)) return;
     const auto path = tuner_.inspect(stage_, job());
     if (!path) return;
-    pinned_ = pinned_choice(*path);
+    pinned_ = tuner_.mpi.kind->pinned_choice(*path);
     // The path is that between two ranks, and such a job has others.
     if (tuner_.hosts().size() > 1 && std::cmp_greater(ranks_, tuner_.hosts().size())) pinned_.erase("OMPI_MCA_btl");
     if (!find_way_to_fire())

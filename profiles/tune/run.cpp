@@ -35,7 +35,7 @@ std::vector<Stage> stages_for(const TuneRequest& request, const MpiInstallation&
   if (names.empty()) {
     names = has_network ? Strings{"transport", "shm", "tcp"} : Strings{"shm"};
     if ((has_network || !request.ranks.empty()) && request.command.empty()) names.emplace_back("coll");
-    if (has_network && !mpi.is_open_mpi()) names = {"transport"};
+    if (has_network && !(series_of(mpi) != nullptr)) names = {"transport"};
     if (!request.parameters.empty()) names = {"param"};
   }
   std::vector<Stage> stages = all_stages;

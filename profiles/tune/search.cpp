@@ -47,11 +47,6 @@ std::string describe(const Config& config) {
   return words.empty() ? "the defaults" : join(words, " ");
 }
 
-Config merged(Config base, const Config& change) {
-  for (const auto& [name, value] : change) base[name] = value;
-  return base;
-}
-
 Config difference(Config config, const Config& base) {
   std::erase_if(config, [&](const auto& setting) { return has(base, setting); });
   return config;

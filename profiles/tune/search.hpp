@@ -138,7 +138,7 @@ class Search {
 
 /// "btl_vader_eager_limit=32768 FI_PROVIDER=tcp"
 std::string describe(const Config& config);
-Config merged(Config base, const Config& change);
+
 /// The settings of `config` that `base` does not have.
 Config difference(Config config, const Config& base);
 

@@ -7,7 +7,7 @@
 
 #include "libcore/base/error.hpp"
 #include "libcore/base/json.hpp"
-#include "libcore/host/collectors.hpp"
+#include "libcore/capture/capture.hpp"
 #include "libcore/launch/host_list.hpp"
 #include "libcore/params/configuration.hpp"
 #include "libcore/params/values.hpp"
@@ -80,14 +80,14 @@ Tuner::Tuner(TuneRequest request_, Progress progress_)
 void Tuner::start() {
   const double started = now_seconds();
   if (request.command.empty()) worker();
-  if (mpi.is_open_mpi()) resets = undo_exports(registries.get("ompi"));
+  if ((series_of(mpi) != nullptr)) resets = undo_exports(registries.get("ompi"));
   request.budget -= now_seconds() - started;
   journal.emplace(request.output.empty() ? "" : request.output.string() + ".state", signature_of(request, mpi),
                   request.resume, progress);
   nodes = journal->remember("nodes", [&] { return look_at_nodes(request); }).get<std::vector<Snapshot>>();
   profile.name = request.output.stem();
   profile.match = match_of(nodes[0]);
-  profile.tested = fmt::format("{} on {}, {}", mpi_title(mpi.kind, nodes[0].mpi ? nodes[0].mpi->version : mpi.version),
+  profile.tested = fmt::format("{} on {}, {}", mpi.kind->title_of(nodes[0].mpi ? nodes[0].mpi->version : mpi.version),
                                hosts().empty() ? nodes[0].host : compress_hosts(hosts()), utc_now().substr(0, 10));
   if (!resets.empty()) progress.notice("measuring without the settings of an earlier export: " + join(keys_of(resets)));
 }
@@ -125,8 +125,9 @@ bool Tuner::starts_at(const std::string& variable, const std::string& value) {
 void Tuner::require_in_effect(Job& job, const Config& config, bool stands_in) {
   std::map<std::string, std::pair<const Parameter*, std::string>> wanted;
   for (const auto& [variable, value] : difference(config, best))
-    if (const Parameter* parameter =
-            variable.starts_with(mpi.is_open_mpi() ? "OMPI_MCA_" : "MPIR_CVAR_") ? parameter_of(variable) : nullptr)
+    if (const Parameter* parameter = variable.starts_with((series_of(mpi) != nullptr) ? "OMPI_MCA_" : "MPIR_CVAR_")
+                                         ? parameter_of(variable)
+                                         : nullptr)
       wanted[parameter->name] = {parameter, value};
 
   if (wanted.empty()) return;
@@ -134,7 +135,7 @@ void Tuner::require_in_effect(Job& job, const Config& config, bool stands_in) {
   for (const auto& [name, setting] : wanted) {
     const auto& [parameter, value] = setting;
     // MPI_T has no launcher parameters, and shows MPICH's named values as numbers.
-    const bool is_visible = mpi.is_open_mpi()
+    const bool is_visible = (series_of(mpi) != nullptr)
                                 ? value_or(registries.get("ompi").projects, parameter->framework) != "orte"
                                 : to_integer(value).has_value();
     if (!is_visible || (stands_in && !actual.contains(name))) continue;

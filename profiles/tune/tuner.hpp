@@ -4,7 +4,8 @@
 #include "libcore/base/progress.hpp"
 #include "libcore/launch/fleet.hpp"
 #include "libcore/mpi/job.hpp"
-#include "libcore/params/installed.hpp"
+#include "libcore/mpis/openmpi/open_mpi.hpp"
+#include "libcore/mpis/registries.hpp"
 #include "profiles/profile.hpp"
 #include "profiles/tune/journal.hpp"
 #include "profiles/tune/search.hpp"
@@ -134,8 +135,6 @@ enum class Span { node, network, unknown_network };
 Bench point_to_point_bench(Tuner& tuner, const std::string& name, const Strings& hosts, Span span,
                            const Config& pinned = {});
 Bench command_bench(Tuner& tuner, const std::string& name);
-/// Names the components that were chosen anyway, which spares each launch the loading of the others' libraries.
-Config pinned_choice(const MpiPath& path);
 
 void tune_transport(Tuner& tuner, double until);
 void tune_shared_memory(Tuner& tuner, double until);

@@ -1,7 +1,7 @@
 // The user's own search: --param NAME=V1,V2.
 #include "libcore/base/error.hpp"
 #include "libcore/base/units.hpp"
-#include "libcore/params/lint.hpp"
+#include "libcore/lint/lint.hpp"
 #include "profiles/tune/tuner.hpp"
 
 namespace ompitool {
@@ -48,7 +48,7 @@ Config pinned_for(const MpiPath& path, const std::vector<Dimension>& dimensions)
           path.btl == "tcp" ? !name.starts_with("OMPI_MCA_btl_tcp_")
                             : !name.starts_with("OMPI_MCA_btl_vader_") && !name.starts_with("OMPI_MCA_btl_sm_"))
         return {};
-  return pinned_choice(path);
+  return open_mpi().pinned_choice(path);
 }
 
 }  // namespace

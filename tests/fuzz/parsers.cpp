@@ -2,7 +2,9 @@
 #include "libcore/base/environment.hpp"
 #include "libcore/base/error.hpp"
 #include "libcore/launch/host_list.hpp"
-#include "libcore/params/listings.hpp"
+#include "libcore/mpis/mpich/mpich.hpp"
+#include "libcore/mpis/openmpi/listings.hpp"
+#include "libcore/ucx/variables.hpp"
 #include "profiles/profile.hpp"
 #include "transports/control/protocol.hpp"
 

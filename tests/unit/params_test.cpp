@@ -1,8 +1,10 @@
-#include "libcore/params/listings.hpp"
+#include "libcore/mpis/mpich/mpich.hpp"
+#include "libcore/mpis/openmpi/listings.hpp"
+#include "libcore/mpis/openmpi/rules.hpp"
+#include "libcore/mpis/openmpi/translation.hpp"
 #include "libcore/params/registry_cache.hpp"
-#include "libcore/params/rules.hpp"
-#include "libcore/params/translation.hpp"
 #include "libcore/params/values.hpp"
+#include "libcore/ucx/variables.hpp"
 #include "profiles/profile.hpp"
 #include "tests/support/testing.hpp"
 
@@ -66,10 +68,10 @@ TEST_CASE("values, and what their writers meant") {
 
 TEST_CASE("translation between the series") {
   using Pair = std::pair<std::string, std::string>;
-  CHECK(translate("btl", "^vader,tcp", "5.0") == Pair{"btl", "^sm,tcp"});
-  CHECK(translate("btl_sm_eager_limit", "1", "4.1") == Pair{"btl_vader_eager_limit", "1"});
-  CHECK(translate("btl_vader_single_copy_mechanism", "none", "5.0") == Pair{"smsc", "^cma,knem,xpmem"});
-  CHECK(translate("smsc", "^cma", "4.1") == Pair{"btl_vader_single_copy_mechanism", "none"});
+  CHECK(translate("btl", "^vader,tcp", series_of("5.0")) == Pair{"btl", "^sm,tcp"});
+  CHECK(translate("btl_sm_eager_limit", "1", series_of("4.1")) == Pair{"btl_vader_eager_limit", "1"});
+  CHECK(translate("btl_vader_single_copy_mechanism", "none", series_of("5.0")) == Pair{"smsc", "^cma,knem,xpmem"});
+  CHECK(translate("smsc", "^cma", series_of("4.1")) == Pair{"btl_vader_single_copy_mechanism", "none"});
 }
 
 TEST_CASE("ompi_info's awkward lines") {

@@ -1,7 +1,7 @@
 #include "transports/cluster/agent.hpp"
 
 #include "libcore/base/helper.hpp"
-#include "libcore/host/collectors.hpp"
+#include "libcore/capture/capture.hpp"
 #include "transports/cluster/requests.hpp"
 
 namespace ompitool {

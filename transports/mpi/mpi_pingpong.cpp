@@ -60,7 +60,7 @@ Measurement measure_mpi(const Worker& worker, JobShape shape, const Sweep& sweep
     progress.tick(fmt::format("mpi: {} done", format_size(bytes)));
   }
   const MpiPath path = job.finish();
-  conditions.path = mpi_title(worker.mpi.kind, worker.mpi.version) + ": " + path.summary();
+  conditions.path = worker.mpi.title() + ": " + path.summary();
   conditions.mpi = {path.pml, path.btl, path.mtl, path.provider};
   conditions.throttled = throttle_count() > throttled;
   return measurement;

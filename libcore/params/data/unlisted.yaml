@@ -7,7 +7,6 @@
 #             is computed); level; help; values (an enumeration or flags); synonyms (in registration order).
 #             kind is hidden (works in a normal build), unbuilt (needs an optional component or configure option)
 #             or removed (in neither series). A name has one entry per series when the two differ.
-# mpich:      obsolete MPICH variables: name, replacement, help.
 
 complete: [btl_portals4, btl_ugni, coll_portals4, fbtl_ime, fs_gpfs, fs_ime, fs_lustre, mtl_portals4, osc_portals4,
   smsc_knem, smsc_xpmem]
@@ -551,8 +550,3 @@ parameters:
   - {name: opal_common_verbs_want_fork_support, versions: [], kind: removed, framework: opal_common, component: verbs,
      type: int, level: 9, help: "Never registered by 4.1 and gone from 5.0; set IBV_FORK_SAFE=1 if ranks fork."}
 
-mpich:
-  - {name: MPIR_CVAR_OFI_USE_PROVIDER, replacement: FI_PROVIDER,
-     help: "The ch4 device only prints a notice for this and does not select the provider."}
-  - {name: MPIR_CVAR_OFI_DUMP_PROVIDERS, replacement: MPIR_CVAR_DEBUG_SUMMARY,
-     help: "Gone by MPICH 3.4.3; the debug summary shows the providers considered."}

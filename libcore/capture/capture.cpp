@@ -1,0 +1,116 @@
+#include "libcore/capture/capture.hpp"
+
+#include <sys/utsname.h>
+
+#include "libcore/base/error.hpp"
+#include "libcore/base/process.hpp"
+#include "libcore/fabric/inquiry.hpp"
+#include "libcore/host/collectors.hpp"
+#include "libcore/mpis/known.hpp"
+
+namespace ompitool {
+namespace {
+
+/// A hang or a crash in one collector is a fact about the node, and the others go on.
+void attempt(Snapshot& snapshot, const char* what, const std::function<void()>& collect) {
+  try {
+    collect();
+  } catch (const Error& error) {
+    if (error.status() != Status::unavailable) throw;
+    snapshot.failures.push_back({what, error.what()});
+  }
+}
+
+void add_locality(std::optional<PciDevice>& device, const std::vector<PciDevice>& places) {
+  const PciDevice* place = device ? find_by(places, &PciDevice::address, device->address) : nullptr;
+  if (place == nullptr) return;
+  if (place->numa) device->numa = place->numa;
+  device->cpus = place->cpus;
+  device->gpus = place->gpus;
+}
+
+void add_topology(const CaptureOptions& options, Snapshot& snapshot) {
+  const Topology topology = collect_topology(options.topology, options.sysroot, options.timeout);
+  snapshot.processors = topology.processors;
+  if (snapshot.source == Source::topology) {
+    if (!topology.host.empty()) snapshot.host = topology.host;
+    snapshot.interfaces = topology.interfaces;
+    snapshot.adapters = topology.adapters;
+    return;
+  }
+  for (auto& interface : snapshot.interfaces) add_locality(interface.pci, topology.pci);
+  for (auto& adapter : snapshot.adapters) add_locality(adapter.pci, topology.pci);
+}
+
+void add_files(Root& root, Snapshot& snapshot) {
+  snapshot.interfaces = collect_interfaces(root);
+  snapshot.adapters = collect_adapters(root);
+  collect_limits(root, snapshot);
+}
+
+void add_verbs(const CaptureOptions& options, Snapshot& snapshot) {
+  if (std::none_of(snapshot.adapters.begin(), snapshot.adapters.end(), std::mem_fn(&Adapter::uses_verbs))) return;
+  const VerbsTrials trials = try_verbs_devices(options.timeout);
+  snapshot.verbs_problem = trials.problem;
+  for (auto& adapter : snapshot.adapters) {
+    if (!adapter.uses_verbs()) continue;
+    adapter.seen_by_verbs = trials.devices.contains(adapter.name);
+    adapter.registration_error = value_or(trials.devices, adapter.name);
+  }
+}
+
+Snapshot replay(const CaptureOptions& options) {
+  Snapshot snapshot;
+  snapshot.source = options.sysroot.empty() ? Source::topology : Source::sysroot;
+  snapshot.host = resolved(options.sysroot.empty() ? options.topology : options.sysroot).stem();
+  if (!options.topology.empty()) read_input(options.topology, std::uint64_t{256} << 20U);
+  Root root(options.sysroot);
+  if (!options.sysroot.empty()) {
+    if (!root.exists("/sys"))
+      throw bad_input("{} has no sys folder; give --sysroot the folder that holds a copy of /sys", options.sysroot);
+    if (const auto name = root.read_optional("/proc/sys/kernel/hostname"); !name.empty()) snapshot.host = name;
+    snapshot.kernel = root.read_optional("/proc/sys/kernel/osrelease");
+    add_files(root, snapshot);
+  }
+  if (!options.topology.empty() || root.exists("/sys/devices/system/cpu"))
+    attempt(snapshot, "topology", [&] { add_topology(options, snapshot); });
+  snapshot.unreadable = root.unreadable;
+  return snapshot;
+}
+
+}  // namespace
+
+Snapshot capture(const CaptureOptions& options) {
+  if (!options.sysroot.empty() || !options.topology.empty()) return replay(options);
+  Snapshot snapshot;
+  utsname system{};
+  uname(&system);
+  snapshot.host = host_name();
+  snapshot.kernel = system.release;
+  snapshot.taken = utc_now();
+  snapshot.environment = current_environment();
+  std::erase_if(snapshot.environment, [](const auto& variable) { return !is_fabric_variable(variable.first); });
+
+  // libfabric spends most of its start asleep, so everything else happens meanwhile.
+  const auto mpi = find_mpi(options.mpi);
+  const Deadline deadline(options.timeout);
+  const std::string libfabric = mpi ? mpi->library("libfabric.so", options.timeout) : "";
+  ProviderQuery query;
+  if (mpi) query.mpi = mpi->kind->provider_needs(mpi->version);
+  const auto survey = start_libfabric_survey({libfabric, query});
+  Root root;
+  add_files(root, snapshot);
+  attempt(snapshot, "topology", [&] { add_topology(options, snapshot); });
+  attempt(snapshot, "verbs", [&] { add_verbs(options, snapshot); });
+  attempt(snapshot, "cma", [&] { snapshot.single_copy.cma = try_cma(options.timeout); });
+  if (mpi) attempt(snapshot, "mpi", [&] { collect_mpi(*mpi, options, snapshot); });
+  attempt(snapshot, "libfabric", [&] {
+    if (snapshot.mpi) snapshot.mpi->libfabric = libfabric;
+    snapshot.libfabric = survey->expect<FabricLibrary>(deadline, "libfabric");
+  });
+  note_rising_counters(root, snapshot.adapters);
+  snapshot.unreadable = root.unreadable;
+  return snapshot;
+}
+
+}  // namespace ompitool

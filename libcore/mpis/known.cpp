@@ -1,0 +1,64 @@
+#include "libcore/mpis/known.hpp"
+
+#include "libcore/base/error.hpp"
+#include "libcore/mpis/intelmpi/intel_mpi.hpp"
+#include "libcore/mpis/mpich/mpich.hpp"
+#include "libcore/mpis/openmpi/open_mpi.hpp"
+
+namespace ompitool {
+namespace {
+
+/// Most MPIs that we do not know were made from MPICH, so they are launched like it.
+class UnknownMpi final : public HydraMpi {
+ public:
+  [[nodiscard]] std::string name() const override { return "unknown"; }
+  [[nodiscard]] std::string title() const override { return "an unknown MPI"; }
+  [[nodiscard]] std::optional<std::string> recognise(const MpiInstallation& /*candidate*/) const override { return ""; }
+};
+
+const UnknownMpi unknown_mpi;
+
+MpiInstallation identify(const fs::path& mpirun) {
+  for (const Mpi* kind : known_mpis())
+    if (const auto version = kind->recognise({kind, "", mpirun})) return {kind, *version, mpirun};
+  return {&unknown_mpi, "", mpirun};
+}
+
+}  // namespace
+
+const std::vector<const Mpi*>& known_mpis() {
+  // One that is made from another comes before it. Open MPI comes last: Debian has its ompi_info beside every launcher.
+  static const std::vector<const Mpi*> kinds = {
+      &intel_mpi(),
+      &mpich(),
+      &open_mpi(),
+  };
+  return kinds;
+}
+
+const Mpi& mpi_named(const std::string& name) {
+  for (const Mpi* kind : known_mpis())
+    if (kind->name() == name) return *kind;
+  return unknown_mpi;
+}
+
+const Mpi& mpi_on(const Snapshot& node) { return mpi_named(node.mpi ? node.mpi->kind : ""); }
+
+std::optional<Verdict> predict(const Snapshot& node) { return mpi_on(node).predict(node); }
+
+std::optional<MpiInstallation> find_mpi(const std::string& choice) {
+  Strings candidates = {"mpirun", "mpiexec"};
+  if (!choice.empty()) candidates = {choice, choice + "/bin/mpirun", choice + "/bin/mpiexec", choice + "/mpirun"};
+  for (const auto& candidate : candidates)
+    if (const auto found = find_program(candidate)) return identify(*found);
+  if (!choice.empty()) throw unavailable("no MPI at {}; give --mpi an installation prefix or its mpirun", choice);
+  return std::nullopt;
+}
+
+MpiInstallation require_mpi(const std::string& choice) {
+  if (auto mpi = find_mpi(choice)) return *mpi;
+  throw unavailable(
+      "no MPI found: there is no mpirun on the PATH; load its module, pass --mpi PATH, or install openmpi-bin");
+}
+
+}  // namespace ompitool

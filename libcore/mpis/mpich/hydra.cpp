@@ -1,0 +1,50 @@
+#include "libcore/mpis/mpich/hydra.hpp"
+
+#include "libcore/mpi/network_paths.hpp"
+
+namespace ompitool {
+
+fs::path HydraMpi::user_of_library(const MpiInstallation& mpi, const std::string& /*library*/) const {
+  return mpi.program("mpivars");
+}
+
+ProviderNeeds HydraMpi::provider_needs(const std::string& /*version*/) const {
+  return {.capabilities = {"MSG", "TAGGED", "MULTI_RECV"}, .order = ProviderOrder::hardware_first};
+}
+
+/// Hydra gives every rank the whole environment by itself.
+void HydraMpi::add_launcher_options(const MpiInstallation& /*mpi*/, const JobShape& shape, Command& command) const {
+  if (!shape.hosts.empty())
+    append(command.arguments, {"-hosts", slots_of(shape)});
+  else if (shape.bind && !is_oversubscribed_here(shape))
+    append(command.arguments, {"-bind-to", "core"});
+}
+
+StringMap HydraMpi::log_settings() const { return {{"MPIR_CVAR_DEBUG_SUMMARY", "1"}}; }
+
+MpiPath HydraMpi::path_in_log(const std::string& log) const {
+  const Strings providers = words_after(log, "libfabric provider: ");
+  if (!providers.empty()) return {.pml = "ch4", .mtl = "ofi", .provider = providers[0]};
+  if (mentions(log, "UCX")) return {.pml = "ch4", .mtl = "ucx"};
+  return {.pml = "ch3"};
+}
+
+StringMap HydraMpi::without_shared_memory(const Snapshot& /*node*/, const MpiPath& /*between_nodes*/) const {
+  return {{"MPIR_CVAR_NOLOCAL", "1"}};
+}
+
+std::vector<StringMap> HydraMpi::network_paths(const PathSearch& search) const {
+  const Snapshot& node = search.nodes[0];
+  const std::string device = node.mpi ? node.mpi->device : "";
+  const bool has_both = mentions(device, "ucx") && mentions(device, "ofi");
+  const auto netmod = [&](const char* name) {
+    return has_both && search.usual.mtl != name ? StringMap{{"MPIR_CVAR_CH4_NETMOD", name}} : StringMap();
+  };
+  std::vector<StringMap> paths;
+  if (mentions(device, "ucx")) append(paths, paths_through_ucx(netmod("ucx"), search));
+  if (mentions(device, "ofi") || device.empty())
+    append(paths, paths_through_libfabric(netmod("ofi"), "FI_PROVIDER", search));
+  return paths;
+}
+
+}  // namespace ompitool

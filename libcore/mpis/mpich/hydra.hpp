@@ -1,0 +1,19 @@
+#pragma once
+
+#include "libcore/mpi/mpi.hpp"
+
+namespace ompitool {
+
+/// What MPICH and the MPIs made from it share: the Hydra launcher, the MPIR_CVAR_ variables and the log.
+class HydraMpi : public Mpi {
+ public:
+  [[nodiscard]] fs::path user_of_library(const MpiInstallation& mpi, const std::string& library) const override;
+  [[nodiscard]] ProviderNeeds provider_needs(const std::string& version) const override;
+  void add_launcher_options(const MpiInstallation& mpi, const JobShape& shape, Command& command) const override;
+  [[nodiscard]] StringMap log_settings() const override;
+  [[nodiscard]] MpiPath path_in_log(const std::string& log) const override;
+  [[nodiscard]] StringMap without_shared_memory(const Snapshot& node, const MpiPath& between_nodes) const override;
+  [[nodiscard]] std::vector<StringMap> network_paths(const PathSearch& search) const override;
+};
+
+}  // namespace ompitool

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "libcore/mpis/openmpi/series.hpp"
+#include "libcore/params/registry.hpp"
+
+// What Open MPI's programs do not tell, from the shipped data files.
+namespace ompitool {
+
+/// Adds hidden, unbuilt and removed parameters, and the components that the source has.
+void add_open_mpi_knowledge(Registry& registry);
+/// The parameters of a series that need not be installed.
+Registry catalogued_registry(const Series& series);
+
+}  // namespace ompitool

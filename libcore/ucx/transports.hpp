@@ -1,0 +1,18 @@
+#pragma once
+
+#include "libcore/host/snapshot.hpp"
+
+// What UCX will use on a node, and what it has used.
+namespace ompitool {
+
+/// Whether the node's UCX_TLS leaves any of these transports.
+bool ucx_may_use(const Snapshot& node, const Strings& transports);
+/// The adapters that UCX would open.
+std::vector<const Adapter*> ucx_adapters(const Snapshot& node);
+
+/// From a job's log at UCX_LOG_LEVEL=info: the transports that carry messages to other ranks, such as "rc_mlx5".
+Strings ucx_transports_in_log(const std::string& log);
+/// "shm", "verbs" or "tcp" for such a list; empty if it is none of them.
+std::string ucx_transport_family(const Strings& transports);
+
+}  // namespace ompitool
