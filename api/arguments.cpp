@@ -1,9 +1,7 @@
 #include "api/arguments.hpp"
 
 #include "libcore/base/error.hpp"
-#include "libcore/base/json.hpp"
 #include "libcore/base/units.hpp"
-#include "libcore/base/yaml.hpp"
 #include "libcore/launch/host_list.hpp"
 
 namespace ompitool {
@@ -13,33 +11,43 @@ struct Options::State {
   Progress progress;
 };
 
-struct Report::State {
-  Json document;
-  Status status;
-};
-
 namespace {
 
-const Json* at_pointer(const Json& document, std::string_view pointer) {
-  try {
-    return &document.at(Json::json_pointer(std::string(pointer)));
-  } catch (const Json::exception&) {
-    return nullptr;
+Strings words_of(const Option& option, const Strings& given) {
+  Strings words;
+  for (const auto& word : split(join(given, ","), ", ")) {
+    if (!option.choices.empty() && !has(option.choices, lower(word)))
+      throw bad_input("--{} does not take '{}'; choose from {}", option.name(), printable(word), join(option.choices));
+    add_unique(words, option.choices.empty() ? word : lower(word));
   }
+  if (option.type == OptionType::choice && words.size() > 1)
+    throw bad_input("--{} takes one value, not {}", option.name(), join(words));
+  return words;
 }
 
-/// Applies --ignore and --strict, and puts the gravest first.
-Status settle_findings(Json& document, const Arguments& arguments) {
-  if (!document.contains("findings")) return Status::ok;
-  auto findings = document["findings"].get<Findings>();
-  const Strings ignored = arguments.list("ignore");
-  std::erase_if(findings, [&](const Finding& finding) { return finding.id.matches_any(ignored); });
-  sort_by_severity(findings);
-  document["findings"] = findings;
-  for (auto& finding : document["findings"])
-    if (finding.contains("hosts")) finding["host_list"] = compress_hosts(finding["hosts"]);
-  const Severity failing = arguments.flag("strict") ? Severity::warning : Severity::error;
-  return !findings.empty() && findings[0].severity <= failing ? Status::problem_found : Status::ok;
+void check_number(const Option& option, const std::string& text) {
+  const auto number = to_integer(text);
+  if (!number || *number < option.lowest || *number > option.highest)
+    throw bad_input("--{} takes a whole number from {} to {}, not '{}'", option.name(), option.lowest, option.highest,
+                    printable(text));
+}
+
+StringMap pairs_in(const std::string& name, const Strings& words) {
+  if (words.size() % 2 != 0) throw bad_input("--{} takes a name and a value", name);
+  StringMap pairs;
+  for (std::size_t index = 0; index < words.size(); index += 2)
+    if (pairs.emplace(words[index], words[index + 1]).first->second != words[index + 1])
+      throw bad_input("--{} gives {} two values; keep one", name, words[index]);
+  return pairs;
+}
+
+/// The values as operations read them.
+Strings checked(const Option& option, const Strings& given) {
+  if (option.type == OptionType::list || option.type == OptionType::choice) return words_of(option, given);
+  if (option.type == OptionType::number) check_number(option, given.back());
+  if (option.type == OptionType::duration) parse_seconds(given.back());
+  if (option.type == OptionType::pairs) pairs_in(option.name(), given);
+  return given;
 }
 
 }  // namespace
@@ -67,105 +75,40 @@ Options& Options::on_message(std::function<void(Importance, std::string_view)> r
   return *this;
 }
 
-Report::Report(std::shared_ptr<const State> state) : state_(std::move(state)) {}
-Report::Report(const Report& other) = default;
-Report& Report::operator=(const Report& other) = default;
-Report::~Report() = default;
-Status Report::status() const { return state_->status; }
-std::string Report::json() const { return to_text(state_->document, 2) + "\n"; }
-std::string Report::yaml() const { return to_yaml(state_->document); }
+Arguments::Arguments(const Options& options, const CommandSpec& command) : progress_(options.state_->progress) {
+  std::map<std::string, Option> accepted;
+  for (const auto* declared : {&command.options, &command_table()->global_options})
+    for (const Option& option : *declared)
+      if (!option.is_for_display) accepted[option.name()] = option;
+  if (!command.operands.empty()) accepted["argument"] = {"argument", OptionType::texts};
 
-std::string Report::value(std::string_view pointer) const {
-  if (const Json* found = at_pointer(state_->document, pointer)) return scalar_text(*found);
-  throw bad_input("the report has nothing at {}", pointer);
-}
-
-std::size_t Report::size(std::string_view pointer) const {
-  const Json* found = at_pointer(state_->document, pointer);
-  return found != nullptr && found->is_structured() ? found->size() : 0;
-}
-
-void interrupt() noexcept { request_interrupt(); }
-std::string version() { return OMPITOOL_VERSION; }
-
-Report Arguments::perform(const Options& options, const char* command, std::string_view accepted,
-                          const std::function<Json(const Arguments&)>& operation) {
-  Strings names = split(accepted, " ");
-  append(names, {"mpi", "launcher", "timeout"});
-  for (const auto& option : options.state_->values)
-    if (!has(names, option.first))
-      throw bad_input("{} takes no option '{}'{}", command, option.first, suggestion(option.first, names));
-  const Arguments arguments(options);
-  for (const auto& remark : remarks_on_unknown_ids(arguments.list("ignore"))) arguments.progress().notice(remark);
-  try {
-    Json document = {{"schema", 1},
-                     {"tool", "ompitool"},
-                     {"version", OMPITOOL_VERSION},
-                     {"command", command},
-                     {"conditions", {{"host", host_name()}, {"time", utc_now()}}}};
-    Json body = operation(arguments);
-    if (body.contains("conditions")) document["conditions"].update(body["conditions"]);
-    const Status floor = body.value("status", Status::ok);
-    for (const auto& item : body.items())
-      if (item.key() != "conditions" && item.key() != "status") document[item.key()] = std::move(item.value());
-    const Status status = std::max(floor, settle_findings(document, arguments));
-    return Report(std::make_shared<Report::State>(Report::State{std::move(document), status}));
-  } catch (const Error&) {
-    clear_interrupt();
-    throw;
-  } catch (const std::exception& error) {
-    throw unavailable("{} failed: {}", command, error.what());
+  for (const auto& [name, given] : options.state_->values) {
+    if (!accepted.contains(name))
+      throw bad_input("{} takes no option '{}'{}", command.path, name, suggestion(name, keys_of(accepted)));
+    if (Strings values = checked(accepted.at(name), given); !values.empty()) values_[name] = std::move(values);
   }
+  for (const auto& [name, option] : accepted)
+    if (!option.fallback.empty()) defaults_[name] = {option.fallback};
 }
+
+bool Arguments::given(const std::string& name) const { return values_.contains(name); }
 
 const Strings& Arguments::all(const std::string& name) const {
   static const Strings none;
-  const auto found = options_.state_->values.find(name);
-  return found != options_.state_->values.end() ? found->second : none;
+  if (given(name)) return values_.at(name);
+  return defaults_.contains(name) ? defaults_.at(name) : none;
 }
 
-Strings Arguments::list(const std::string& name, const Strings& choices) const {
-  Strings items;
-  for (const auto& item : split(join(all(name), ","), ", ")) {
-    if (!choices.empty() && !has(choices, lower(item)))
-      throw bad_input("--{} does not take '{}'; choose from {}", name, printable(item), join(choices));
-    add_unique(items, choices.empty() ? item : lower(item));
-  }
-  return items;
-}
+double Arguments::seconds(const std::string& name) const { return parse_seconds(text(name)); }
 
-std::string Arguments::choice(const std::string& name, const Strings& choices) const {
-  const Strings items = list(name, choices);
-  if (items.size() > 1) throw bad_input("--{} takes one value, not {}", name, join(items));
-  return items.empty() ? choices[0] : items[0];
-}
-
-std::int64_t Arguments::number(const std::string& name, std::int64_t fallback, std::int64_t lowest,
-                               std::int64_t highest) const {
-  const auto value = given(name) ? to_integer(text(name)) : fallback;
-  if (!value || (given(name) && (*value < lowest || *value > highest)))
-    throw bad_input("--{} takes a whole number from {} to {}, not '{}'", name, lowest, highest, printable(text(name)));
-  return *value;
-}
-
-double Arguments::seconds(const std::string& name, double fallback) const {
-  return given(name) ? parse_seconds(text(name)) : fallback;
-}
-
-StringMap Arguments::pairs(const std::string& name) const {
-  const Strings& words = all(name);
-  if (words.size() % 2 != 0) throw bad_input("--{} takes a name and a value", name);
-  StringMap map;
-  for (std::size_t index = 0; index < words.size(); index += 2)
-    if (map.emplace(words[index], words[index + 1]).first->second != words[index + 1])
-      throw bad_input("--{} gives {} two values; keep one", name, words[index]);
-  return map;
-}
+StringMap Arguments::pairs(const std::string& name) const { return pairs_in(name, all(name)); }
 
 FleetOptions Arguments::fleet() const {
-  return {given("hosts") ? parse_hosts(text("hosts")) : Strings(),
-          given("launcher") ? choice("launcher", {"srun", "mpirun", "ssh"}) : "", text("remote-path"), text("mpi"),
-          seconds("timeout", 30)};
+  return {.hosts = given("hosts") ? parse_hosts(text("hosts")) : Strings(),
+          .launcher = text("launcher"),
+          .remote_path = text("remote-path"),
+          .mpi = text("mpi"),
+          .timeout = timeout(30)};
 }
 
 void Arguments::forbid_together(const std::string& name, const Strings& others) const {
@@ -174,7 +117,5 @@ void Arguments::forbid_together(const std::string& name, const Strings& others) 
       throw bad_input("--{} does not go with {}; leave one out", name,
                       other == "argument" ? all(other)[0] : "--" + other);
 }
-
-Progress Arguments::progress() const { return options_.state_->progress; }
 
 }  // namespace ompitool

@@ -1,44 +1,51 @@
 #pragma once
 
-#include <ompitool/ompitool.hpp>
-
-#include "libcore/base/deadline.hpp"
-#include "libcore/base/json.hpp"
+#include "api/commands.hpp"
 #include "libcore/base/progress.hpp"
-#include "libcore/findings/finding.hpp"
 #include "libcore/launch/fleet.hpp"
 
 namespace ompitool {
 
-/// The library's side of Options and Report: typed access, with messages that name the option.
+struct Document;
+
+/// An operation's options, checked against their declarations and with their defaults filled in.
 class Arguments {
  public:
-  /// Runs an operation that takes the named options. Whatever it throws leaves as an Error.
-  static Report perform(const Options& options, const char* command, std::string_view accepted,
-                        const std::function<Json(const Arguments&)>& operation);
+  /// Throws Error at an option that the command does not take, or a value that its type does not allow.
+  Arguments(const Options& options, const CommandSpec& command);
 
+  /// Whether the caller gave it. The functions below give the default where not.
+  [[nodiscard]] bool given(const std::string& name) const;
   [[nodiscard]] const Strings& all(const std::string& name) const;
-  [[nodiscard]] bool given(const std::string& name) const { return !all(name).empty(); }
-  [[nodiscard]] bool flag(const std::string& name) const { return given(name) && all(name).back() != "false"; }
-  [[nodiscard]] std::string text(const std::string& name, const std::string& fallback = "") const {
-    return given(name) ? all(name).back() : fallback;
-  }
-  /// Repeats and commas both make a list; with choices, each must be one of them.
-  [[nodiscard]] Strings list(const std::string& name, const Strings& choices = {}) const;
-  /// One of the choices; the first if it is not given.
-  [[nodiscard]] std::string choice(const std::string& name, const Strings& choices) const;
-  [[nodiscard]] std::int64_t number(const std::string& name, std::int64_t fallback, std::int64_t lowest,
-                                    std::int64_t highest) const;
-  [[nodiscard]] double seconds(const std::string& name, double fallback) const;
-  /// NAME VALUE NAME VALUE...
+  [[nodiscard]] bool flag(const std::string& name) const { return given(name) && text(name) != "false"; }
+  /// For a text or a choice; empty if it has no default.
+  [[nodiscard]] std::string text(const std::string& name) const { return all(name).empty() ? "" : all(name).back(); }
+  /// 0 if it has no default.
+  [[nodiscard]] std::int64_t number(const std::string& name) const { return to_integer(text(name)).value_or(0); }
+  [[nodiscard]] double seconds(const std::string& name) const;
   [[nodiscard]] StringMap pairs(const std::string& name) const;
+
+  /// For a choice among the names of an enum.
+  template <NamedEnum Enum>
+  [[nodiscard]] Enum choice(const std::string& name) const {
+    return enum_named<Enum>(text(name)).value_or(Enum{});
+  }
+
+  /// --timeout. What is usual depends on what is waited for.
+  [[nodiscard]] double timeout(double usual) const { return given("timeout") ? seconds("timeout") : usual; }
   [[nodiscard]] FleetOptions fleet() const;
+  [[nodiscard]] const Progress& progress() const { return progress_; }
+
+  /// Throws Error if `name` is given with any of the others.
   void forbid_together(const std::string& name, const Strings& others) const;
-  [[nodiscard]] Progress progress() const;
+
+  /// Only this class may make a Report.
+  static Report make_report(Document document, Status status);
 
  private:
-  explicit Arguments(const Options& options) : options_(options) {}
-  const Options& options_;
+  std::map<std::string, Strings> values_;
+  std::map<std::string, Strings> defaults_;
+  Progress progress_;
 };
 
 }  // namespace ompitool

@@ -1,6 +1,5 @@
-#include "api/arguments.hpp"
+#include "api/operation.hpp"
 #include "libcore/base/error.hpp"
-#include "libcore/base/json.hpp"
 #include "libcore/fabric/inquiry.hpp"
 #include "libcore/mpis/registries.hpp"
 #include "transports/verification.hpp"
@@ -8,10 +7,10 @@
 namespace ompitool {
 namespace {
 
-Json run_dump_providers(const Arguments& arguments) {
-  const double timeout = arguments.seconds("timeout", 15);
-  ProviderQuery query{arguments.text("provider"), arguments.list("caps"), arguments.text("ep-type")};
-  const std::string wanted_mpi = arguments.given("for") ? arguments.choice("for", {"openmpi", "mpich"}) : "";
+Answer run_dump_providers(const Arguments& arguments) {
+  const double timeout = arguments.timeout(15);
+  ProviderQuery query{arguments.text("provider"), arguments.all("caps"), arguments.text("ep-type")};
+  const std::string wanted_mpi = arguments.text("for");
   const Mpi* wanted = wanted_mpi.empty() ? nullptr : &mpi_named(wanted_mpi);
   auto mpi = wanted == nullptr && !arguments.given("mpi") ? std::nullopt : find_mpi(arguments.text("mpi"));
   if (mpi && wanted != nullptr && mpi->kind != wanted) {
@@ -38,15 +37,31 @@ Json run_dump_providers(const Arguments& arguments) {
     for (auto& entry : providers) entry.proof = verifier.verify(entry.provider);
     for (const auto& failure : verifier.failures()) findings.push_back(failure.finding);
   }
-  return {{"conditions", {{"libfabric", listing.version}, {"library", listing.path}, {"for", wanted_mpi}}},
-          {"providers", providers},
-          {"findings", findings}};
+  return {{{"conditions", {{"libfabric", listing.version}, {"library", listing.path}, {"for", wanted_mpi}}},
+           {"providers", providers}},
+          findings};
 }
 
 }  // namespace
 
-Report dump_providers(const Options& options) {
-  return Arguments::perform(options, "dump-providers", "provider caps ep-type for verify verbose", run_dump_providers);
+CommandSpec dump_providers_command() {
+  using enum OptionType;
+  return {.path = "dump-providers",
+          .summary = "List libfabric's providers, and say why one is missing",
+          .description = "FI_PROVIDER filters the list as it does for any program.",
+          .options = {{"provider,p", text, "PROVIDER", "Only this provider"},
+                      {"caps", list, "LIST", "Only those with these capabilities, such as tagged,rma"},
+                      {"ep-type", text, "", "Only this endpoint type", "", {"rdm", "msg", "dgram"}},
+                      {"for", choice, "", "Apply that MPI's hints and lists, and rank what remains", "",
+                       names_of_known_mpis()},
+                      {"verify", flag, "", "Prove each provider with a checked transfer"},
+                      {"verbose,v", flag, "", "Show every attribute"}},
+          .examples = {"ompitool dump-providers", "ompitool dump-providers --for openmpi --verify",
+                       "ompitool dump-providers -p verbs -v"},
+          .gives_findings = true,
+          .operation = dump_providers};
 }
+
+Report dump_providers(const Options& options) { return perform("dump-providers", options, run_dump_providers); }
 
 }  // namespace ompitool

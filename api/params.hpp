@@ -1,14 +1,16 @@
 #pragma once
 
-#include "api/arguments.hpp"
-#include "libcore/base/json.hpp"
+#include "api/operation.hpp"
 #include "libcore/mpis/registries.hpp"
 #include "libcore/params/configuration.hpp"
 
 // What the params operations share.
 namespace ompitool {
 
-inline const std::string registry_options = " target env-prefix cmdline-id";
+/// The options, followed by those that choose a registry.
+std::vector<Option> with_registry_options(std::vector<Option> options);
+/// The same, after those that describe a launch.
+std::vector<Option> with_launch_options(std::vector<Option> options);
 
 /// For --mpi or --target, under --env-prefix and --cmdline-id.
 Registries registries_for(const Arguments& arguments);

@@ -1,6 +1,5 @@
 #include "api/params.hpp"
 #include "libcore/base/error.hpp"
-#include "libcore/base/json.hpp"
 #include "profiles/export/export.hpp"
 
 namespace ompitool {
@@ -95,7 +94,7 @@ DiffSide side_of(const std::string& source, Registries& registries, const Argume
   return side;
 }
 
-Json run_params_diff(const Arguments& arguments) {
+Answer run_params_diff(const Arguments& arguments) {
   const Strings& sources = arguments.all("argument");
   if (sources.size() != 2) throw bad_input("diff takes two of: a file, a profile, `live` and `defaults`");
   Registries registries = registries_for(arguments);
@@ -120,17 +119,27 @@ Json run_params_diff(const Arguments& arguments) {
                              {"set_in_b", b.values.contains(entry.first)}});
   }
   const Registry* registry = registries.try_get("ompi");
-  return {{"conditions", registry != nullptr ? registry_conditions(*registry) : Json::object()},
-          {"a", sources[0]},
-          {"b", sources[1]},
-          {"differences", differences},
-          {"findings", findings}};
+  return {{{"conditions", registry != nullptr ? registry_conditions(*registry) : Json::object()},
+           {"a", sources[0]},
+           {"b", sources[1]},
+           {"differences", differences}},
+          findings};
 }
 
 }  // namespace
 
-Report params_diff(const Options& options) {
-  return Arguments::perform(options, "params diff", "argument mca tune direct" + registry_options, run_params_diff);
+CommandSpec params_diff_command() {
+  return {.path = "params diff",
+          .summary = "Compare effective values",
+          .description =
+              "Each side is an MCA file, a profile, `live` or `defaults`. A file counts on its own, over the defaults.",
+          .operands = "FILE FILE",
+          .options = with_launch_options({}),
+          .examples = {"ompitool params diff live site.yaml", "ompitool params diff old.conf new.conf"},
+          .gives_findings = true,
+          .operation = params_diff};
 }
+
+Report params_diff(const Options& options) { return perform("params diff", options, run_params_diff); }
 
 }  // namespace ompitool

@@ -1,7 +1,6 @@
-// params lint, import and export.
+// params import and export.
 #include "api/params.hpp"
 #include "libcore/base/error.hpp"
-#include "libcore/base/json.hpp"
 #include "libcore/params/catalogue.hpp"
 #include "profiles/export/export.hpp"
 #include "profiles/lint.hpp"
@@ -9,66 +8,9 @@
 namespace ompitool {
 namespace {
 
-FileReview review_any(Linter& linter, Registries& registries, const std::string& space, const std::string& text,
-                      const std::string& path) {
-  if (looks_like_profile(path, text)) return review_profile(linter, registries, parse_profile(text, path), text);
-  const Registry& registry = registries.get(space);
-  if (looks_like_rules_file(text)) return {lint_rules_file(text, path, registry.version), text};
-  refuse_shell_script(path, text, "params lint");
-  FileReview review = linter.review_file(registry, text, path);
-  append(review.findings,
-         lint_together(Configuration::of(registry, parse_mca_file(text, path, registry.space.cmdline_id).settings)));
-  return review;
-}
+Option output_option() { return {"output,o", OptionType::text, "FILE", "Write here instead of to standard output"}; }
 
-/// The launcher's files are prte-mca-params.conf and ~/.prte/mca-params.conf, and likewise for PMIx.
-std::string namespace_of_file(const fs::path& path) {
-  for (std::string space : {"prte", "pmix"})
-    if (path.filename().string().starts_with(space + "-") || resolved(path).parent_path().filename() == "." + space)
-      return space;
-  return "ompi";
-}
-
-Json run_params_lint(const Arguments& arguments) {
-  Registries registries = registries_for(arguments);
-  const Strings& paths = arguments.all("argument");
-  if (!paths.empty() && (arguments.given("mca") || arguments.given("tune")))
-    throw bad_input("--mca and --tune add to the live settings; leave out the files, or these options");
-  StringMap texts;  // a pipe can be read only once
-  const auto content_of = [&](const std::string& path) -> const std::string& {
-    if (!texts.contains(path)) texts[path] = read_input(path, mca_file_limit);
-    return texts[path];
-  };
-  for (const auto& path : paths) content_of(path);
-  Linter linter(registries, paths.empty() && registries.is_installed());
-  const auto space_of = [&](const std::string& path) { return arguments.text("namespace", namespace_of_file(path)); };
-  const auto review = [&](const std::string& path) {
-    return review_any(linter, registries, space_of(path), content_of(path), path);
-  };
-  Json report = {{"files", paths}, {"fixed", Json::array()}};
-  if (!find_mpi(arguments.text("mpi")) || registries.series() != nullptr) {
-    const std::string space = space_of(paths.empty() ? "" : paths[0]);
-    const Registry* registry = paths.empty() ? &registries.get(space) : registries.try_get(space);
-    if (registry != nullptr) report["conditions"] = registry_conditions(*registry);
-    if (paths.empty())
-      report["files"] = Configuration::live(*registry, current_environment(), launch_choices(arguments)).files();
-  }
-  for (const std::string path : arguments.flag("fix") ? report["files"] : Json::array()) {
-    const std::string corrected = review(path).corrected;
-    if (corrected == texts[path]) continue;
-    if (looks_like_profile(path, corrected)) parse_profile(corrected, path);
-    if (std::error_code error; !fs::is_regular_file(path, error))
-      throw bad_input("--fix needs a file, and {} is none", path);
-    report["fixed"].push_back({{"file", path}, {"backup", replace_keeping_backup(path, corrected)}});
-    texts[path] = corrected;
-  }
-  Findings findings = paths.empty() ? linter.review_live(current_environment(), launch_choices(arguments)) : Findings();
-  for (const auto& path : paths) append(findings, review(path).findings);
-  report["findings"] = findings;
-  return report;
-}
-
-Json run_params_import(const Arguments& arguments) {
+Answer run_params_import(const Arguments& arguments) {
   const std::string path = arguments.text("argument"), text = read_input(path, profile_limit);
   if (looks_like_profile(path, text))
     throw bad_input("{} is a profile already; import takes an MCA or tune file", path);
@@ -83,7 +25,7 @@ Json run_params_import(const Arguments& arguments) {
   const std::string output = arguments.text("output");
   if (!output.empty() && resolved(output) == resolved(path))
     throw bad_input("-o names the file being imported; choose another");
-  return {{"text", yaml}, {"output", output}, {"backup", output.empty() ? "" : replace_keeping_backup(output, yaml)}};
+  return {{{"text", yaml}, {"output", output}, {"backup", output.empty() ? "" : replace_keeping_backup(output, yaml)}}};
 }
 
 /// Export writes what it is given, but does not stay silent about what Open MPI will trip over.
@@ -104,9 +46,9 @@ Findings export_warnings(Profile profile, const std::string& text, const Argumen
   return findings;
 }
 
-Json run_params_export(const Arguments& arguments) {
+Answer run_params_export(const Arguments& arguments) {
   const fs::path source = arguments.text("argument"), output = arguments.text("output");
-  ExportTarget target{arguments.choice("as", export_forms()), nullptr, namespace_for(arguments)};
+  ExportTarget target{arguments.text("as"), nullptr, namespace_for(arguments)};
   const std::string written_text = read_input(source, profile_limit);
   const Profile written = parse_profile(written_text, source);
   target.series = registries_for(arguments).series();
@@ -133,29 +75,49 @@ Json run_params_export(const Arguments& arguments) {
   else if (!output.empty() && text != existing)
     write_atomically(output, text);
   std::erase(backups, "");
-  return {{"conditions", {{"form", target.form}, {"series", target.series != nullptr ? target.series->name : ""}}},
-          {"text", text},
-          {"output", output},
-          {"changed", !output.empty() && text != existing},
-          {"settings", profile.mca.size() + profile.env.size()},
-          {"rules_file", profile.collectives.empty() ? "" : target.rules_file},
-          {"backup", join(backups)},
-          {"findings", notes}};
+  return {{{"conditions", {{"form", target.form}, {"series", target.series != nullptr ? target.series->name : ""}}},
+           {"text", text},
+           {"output", output},
+           {"changed", !output.empty() && text != existing},
+           {"settings", profile.mca.size() + profile.env.size()},
+           {"rules_file", profile.collectives.empty() ? "" : target.rules_file},
+           {"backup", join(backups)}},
+          notes};
 }
 
 }  // namespace
 
-Report params_lint(const Options& options) {
-  return Arguments::perform(options, "params lint",
-                            "argument namespace fix strict ignore mca tune direct" + registry_options, run_params_lint);
+CommandSpec params_import_command() {
+  return {.path = "params import",
+          .summary = "Turn an MCA or tune file into a profile",
+          .description = "Exporting the profile again gives the same effective values.",
+          .operands = "FILE",
+          .options = with_registry_options({output_option()}),
+          .examples = {"ompitool params import /etc/openmpi/openmpi-mca-params.conf -o site.yaml"},
+          .operation = params_import};
 }
 
-Report params_import(const Options& options) {
-  return Arguments::perform(options, "params import", "argument output" + registry_options, run_params_import);
+Report params_import(const Options& options) { return perform("params import", options, run_params_import); }
+
+CommandSpec params_export_command() {
+  using enum OptionType;
+  return {.path = "params export",
+          .summary = "Write a profile in the form that a program reads",
+          .description =
+              "Names are translated for the installed Open MPI, or for --target. With -o, the file's other\nlines are "
+              "kept, and a second export changes nothing.",
+          .operands = "FILE",
+          .options = with_registry_options(
+              {{"as", choice, "", "The form", "conf", export_forms()},
+               output_option(),
+               {"rules", text, "FILE",
+                "Where to write the collective rules (default: beside the output, or the profile)"}}),
+          .examples = {"ompitool params export site.yaml --as conf -o ~/.openmpi/mca-params.conf",
+                       "eval \"$(ompitool params export site.yaml --as sh)\""},
+          .gives_findings = true,
+          .operation = params_export};
 }
 
-Report params_export(const Options& options) {
-  return Arguments::perform(options, "params export", "argument as output rules" + registry_options, run_params_export);
-}
+Report params_export(const Options& options) { return perform("params export", options, run_params_export); }
 
 }  // namespace ompitool

@@ -1,9 +1,7 @@
-// params list, show and diff.
-#include <set>
+// params list and show.
 
 #include "api/params.hpp"
 #include "libcore/base/error.hpp"
-#include "libcore/base/json.hpp"
 #include "libcore/lint/lint.hpp"
 #include "libcore/params/catalogue.hpp"
 #include "profiles/export/export.hpp"
@@ -44,6 +42,13 @@ Json describe_parameter(const Parameter& parameter, const Configuration& configu
   return entry;
 }
 
+Option namespace_option() {
+  Option option{"namespace", OptionType::text, "", "Whose parameters (default: the MPI's, or as a name's prefix says)"};
+  for (const auto& space : known_namespaces()) option.choices.push_back(space.name);
+  option.choices.emplace_back("all");
+  return option;
+}
+
 /// --namespace, or else the one that a name's prefix or the MPI suggests.
 Strings namespaces_for(const Arguments& arguments, const std::string& name) {
   if (arguments.text("namespace") == "all") {
@@ -56,10 +61,10 @@ Strings namespaces_for(const Arguments& arguments, const std::string& name) {
   return {registries_for(arguments).own_namespace(), "ompitool"};
 }
 
-Json run_params_list(const Arguments& arguments) {
+Answer run_params_list(const Arguments& arguments) {
   Registries registries = registries_for(arguments);
   const std::string typed = arguments.text("argument"), words = lower(arguments.text("search"));
-  const auto level = arguments.number("level", 9, 1, 9);
+  const auto level = arguments.number("level");
   const Strings spaces = namespaces_for(arguments, typed);
   Json report = {{"conditions", registry_conditions(arguments.text("namespace") == "all" ? own_registry()
                                                                                          : registries.get(spaces[0]))},
@@ -76,17 +81,17 @@ Json run_params_list(const Arguments& arguments) {
                          std::any_of(parameter.synonyms.begin(), parameter.synonyms.end(),
                                      [&](const std::string& name) { return glob_matches(pattern, name); });
       if (!named || parameter.level > level || !mentions(lower(parameter.name + " " + parameter.help), words)) continue;
-      if (arguments.given("framework") && !has(arguments.list("framework"), parameter.framework)) continue;
+      if (arguments.given("framework") && !has(arguments.all("framework"), parameter.framework)) continue;
       if (parameter.scope == "constant" && parameter.name.ends_with("_version") && !mentions(typed, "version"))
         continue;
       if (!arguments.flag("changed") || configuration.resolve(parameter).value != parameter.default_value)
         report["parameters"].push_back(describe_parameter(parameter, configuration));
     }
   }
-  return report;
+  return {report};
 }
 
-Json run_params_show(const Arguments& arguments) {
+Answer run_params_show(const Arguments& arguments) {
   Registries registries = registries_for(arguments);
   const std::string typed = arguments.text("argument");
   Strings spaces = namespaces_for(arguments, typed);
@@ -101,7 +106,7 @@ Json run_params_show(const Arguments& arguments) {
                                      Configuration::live(*registry, current_environment(),
                                                          takes_options ? launch_choices(arguments) : LaunchChoices()));
     report["conditions"] = registry_conditions(*registry);
-    return report;
+    return {report};
   }
   const Registry& registry = registries.get(spaces[0]);
   const Findings reasons =
@@ -111,48 +116,35 @@ Json run_params_show(const Arguments& arguments) {
 
 }  // namespace
 
-void refuse_shell_script(const fs::path& path, std::string_view text, const char* instead) {
-  if (text.starts_with("#!") || has(split(".sh .bash .csh .pbs .sbatch .slurm", " "), path.extension().string()))
-    throw bad_input("{} is a shell script, not an MCA file; set its variables in a shell, and run there: ompitool {}",
-                    path.string(), instead);
+CommandSpec params_list_command() {
+  using enum OptionType;
+  return {.path = "params list",
+          .summary = "List parameters with their effective values",
+          .description = "PATTERN is a part of a name, or a glob.",
+          .operands = "[PATTERN]",
+          .options = with_launch_options({namespace_option(),
+                                          {"framework", list, "LIST", "Only these frameworks"},
+                                          {"level", number, "N", "Only info levels up to N, from 1", "9", {}, 1, 9},
+                                          {"changed", flag, "", "Only those that differ from their default"},
+                                          {"search", text, "TEXT", "Only those whose name or help has this text"}}),
+          .examples = {"ompitool params list --changed", "ompitool params list 'btl_tcp_*' --level 4",
+                       "ompitool params list FI_VERBS"},
+          .operation = params_list};
 }
 
-Namespace namespace_for(const Arguments& arguments) {
-  Namespace space = namespace_named("ompi");
-  space.env_prefix = arguments.text("env-prefix", space.env_prefix);
-  space.cmdline_id = arguments.text("cmdline-id", space.cmdline_id);
-  if (!is_word(space.env_prefix) || !is_word(space.cmdline_id))
-    throw bad_input("--env-prefix and --cmdline-id take letters, digits and _, as in ORCM_MCA_ and omca");
-  return space;
+Report params_list(const Options& options) { return perform("params list", options, run_params_list); }
+
+CommandSpec params_show_command() {
+  return {.path = "params show",
+          .summary = "Show a parameter's effective value, its source and what it shadows",
+          .description = "The value is the one that a job started from this shell would get.",
+          .operands = "NAME",
+          .options = with_launch_options({namespace_option()}),
+          .examples = {"ompitool params show btl",
+                       "ompitool params show btl_vader_eager_limit --mca btl_vader_eager_limit 1.5m"},
+          .operation = params_show};
 }
 
-Registries registries_for(const Arguments& arguments) {
-  Registries registries(find_mpi(arguments.text("mpi")), arguments.seconds("timeout", 30),
-                        arguments.given("target") ? &parse_target(arguments.text("target")) : nullptr);
-  if (const Namespace space = namespace_for(arguments); arguments.given("env-prefix") || arguments.given("cmdline-id"))
-    registries.rename(space.env_prefix, space.cmdline_id);
-  return registries;
-}
-
-LaunchChoices launch_choices(const Arguments& arguments) {
-  LaunchChoices choices{arguments.pairs("mca"), split(join(arguments.all("tune"), ",")), arguments.flag("direct")};
-  for (const auto& path : choices.tune_files) read_input(path, mca_file_limit);
-  return choices;
-}
-
-Json registry_conditions(const Registry& registry) {
-  return {{"namespace", registry.space.name}, {"mpi_version", registry.version}};
-}
-
-Report params_list(const Options& options) {
-  return Arguments::perform(options, "params list",
-                            "argument namespace framework level changed search mca tune direct" + registry_options,
-                            run_params_list);
-}
-
-Report params_show(const Options& options) {
-  return Arguments::perform(options, "params show", "argument namespace mca tune direct" + registry_options,
-                            run_params_show);
-}
+Report params_show(const Options& options) { return perform("params show", options, run_params_show); }
 
 }  // namespace ompitool

@@ -1,6 +1,5 @@
-#include "api/arguments.hpp"
+#include "api/operation.hpp"
 #include "libcore/base/error.hpp"
-#include "libcore/base/json.hpp"
 #include "libcore/base/units.hpp"
 #include "libcore/launch/host_list.hpp"
 #include "libcore/lint/lint.hpp"
@@ -11,20 +10,23 @@
 namespace ompitool {
 namespace {
 
-template <typename Enum>
-Enum enum_of(const Arguments& arguments, const char* name, const Strings& names) {
-  return static_cast<Enum>(std::find(names.begin(), names.end(), arguments.choice(name, names)) - names.begin());
+Strings transport_names() {
+  Strings names;
+  for (const auto& transport : transports()) names.push_back(transport.name);
+  names.emplace_back("mpi");
+  return names;
 }
 
 Sweep sweep_of(const Arguments& arguments) {
-  Sweep sweep{.run = {.operation = enum_of<Operation>(arguments, "op", names_of<Operation>()),
-                      .mode = enum_of<Mode>(arguments, "mode", names_of<Mode>()),
-                      .payload = enum_of<Payload>(arguments, "payload", names_of<Payload>()),
-                      .offset = parse_size(arguments.text("offset", "0"))},
-              .sizes = parse_sizes(arguments.text("sizes", arguments.given("hosts") ? "8,256k" : "8:4m")),
-              .iterations = static_cast<std::uint64_t>(arguments.number("iterations", 0, 1, 100'000'000)),
-              .verify = arguments.flag("verify"),
-              .timeout = arguments.seconds("timeout", 10)};
+  Sweep sweep{
+      .run = {.operation = arguments.choice<Operation>("op"),
+              .mode = arguments.choice<Mode>("mode"),
+              .payload = arguments.choice<Payload>("payload"),
+              .offset = parse_size(arguments.text("offset"))},
+      .sizes = parse_sizes(arguments.given("hosts") && !arguments.given("sizes") ? "8,256k" : arguments.text("sizes")),
+      .iterations = static_cast<std::uint64_t>(arguments.number("iterations")),
+      .verify = arguments.flag("verify"),
+      .timeout = arguments.timeout(10)};
   const Run& run = sweep.run;
   for (const auto bytes : sweep.sizes)
     if (bytes == 0 || bytes + run.offset > largest_message)
@@ -70,7 +72,7 @@ class Instruments {
     return {.transport = transport,
             .provider = arguments_.text("provider"),
             .device = transport == "shm" ? "" : arguments_.text("device"),
-            .endpoint = arguments_.given("ep-type") ? arguments_.choice("ep-type", {"rdm", "msg"}) : "",
+            .endpoint = arguments_.text("ep-type"),
             .tunables = tunables_};
   }
 
@@ -106,7 +108,7 @@ Findings findings_in(const SweepResult& measured) {
   return findings;
 }
 
-Json between_two(const Arguments& arguments, const Strings& names, const Sweep& sweep, const Peer& peer) {
+Answer between_two(const Arguments& arguments, const Strings& names, const Sweep& sweep, const Peer& peer) {
   Instruments instruments(arguments, names);
   SweepResult measured{{sweep.run.operation, sweep.run.mode, sweep.run.payload, sweep.verify}};
   const auto add_measurement = [&](const Measurement& measurement) {
@@ -140,19 +142,17 @@ Json between_two(const Arguments& arguments, const Strings& names, const Sweep& 
                                             : "see: ompitool probe"});
     }
   }
-  Json report = measured;
-  if (!failures.empty()) report["status"] = Status::unavailable;
-  append(failures, findings_in(measured));
-  report["findings"] = failures;
+  Answer report{measured, failures, failures.empty() ? Status::ok : Status::unavailable};
+  append(report.findings, findings_in(measured));
   return report;
 }
 
-Json all_pairs(const Arguments& arguments, const Strings& names, Sweep sweep) {
+Answer all_pairs(const Arguments& arguments, const Strings& names, Sweep sweep) {
   const FleetOptions options = arguments.fleet();
   if (names.size() != 1 || names[0] == "shm")
     throw bad_input("--hosts takes one network transport: tcp, ofi, verbs or mpi");
   if (options.hosts.size() < 2) throw bad_input("--hosts needs two hosts or more");
-  const auto rounds = static_cast<std::size_t>(arguments.number("rounds", 0, 1, most_hosts));
+  const auto rounds = static_cast<std::size_t>(arguments.number("rounds"));
   const auto [smallest, largest] = std::minmax_element(sweep.sizes.begin(), sweep.sizes.end());
   sweep.sizes = {*smallest, *largest};
   sweep.run.mode = Mode::bandwidth;
@@ -176,33 +176,28 @@ Json all_pairs(const Arguments& arguments, const Strings& names, Sweep sweep) {
                         "check the transport on one pair, or see: ompitool probe --hosts"}};
   append(survey.findings, fleet.lost_hosts());
   const std::string path = none_works ? "" : fmt::format("{} to {}: {}", working->a, working->b, working->path);
-  Json report = AllPairsResult{
+  const AllPairsResult measured{
       {names[0], path, fleet.launcher(), survey.rounds, sweep.sizes[0], sweep.sizes[1]}, options.hosts, survey.pairs};
-  report["findings"] = survey.findings;
-  report["status"] = none_works ? Status::unavailable : Status::ok;
-  return report;
+  return {measured, survey.findings, none_works ? Status::unavailable : Status::ok};
 }
 
-Json run_pingpong(const Arguments& arguments) {
+Answer run_pingpong(const Arguments& arguments) {
   arguments.forbid_together("listen", {"argument", "hosts"});
   arguments.forbid_together("hosts", {"argument", "cpus", "iterations", "offset", "mode", "payload"});
   if (arguments.given("rounds") && !arguments.given("hosts")) throw bad_input("--rounds needs --hosts");
   if (arguments.given("bind") && !arguments.given("listen"))
     throw bad_input("--bind needs --listen; to choose the interface of a transfer, use --device");
   const Sweep sweep = sweep_of(arguments);
-  const Peer peer{arguments.text("argument"), static_cast<int>(arguments.number("port", default_port, 0, 65535)),
-                  arguments.text("token", environment_value("OMPITOOL_TOKEN"))};
+  const Peer peer{arguments.text("argument"), static_cast<int>(arguments.number("port")),
+                  arguments.given("token") ? arguments.text("token") : environment_value("OMPITOOL_TOKEN")};
   if (arguments.flag("listen")) {
     EndOptions options{.token = peer.token, .device = arguments.text("device")};
     if (!sweep.cpus.empty()) options.cpu = sweep.cpus.back();
-    serve_pingpong(arguments.text("bind"), peer.port, options, arguments.seconds("wait", 3600), sweep.timeout,
+    serve_pingpong(arguments.text("bind"), peer.port, options, arguments.seconds("wait"), sweep.timeout,
                    arguments.progress());
-    return {{"served", true}};
+    return {{{"served", true}}};
   }
-  Strings choices;
-  for (const auto& transport : transports()) choices.push_back(transport.name);
-  choices.emplace_back("mpi");
-  Strings names = arguments.list("transport", choices);
+  Strings names = arguments.all("transport");
   if (names.empty())
     names = {arguments.given("provider")                                                    ? "ofi"
              : peer.host.empty() && !arguments.given("hosts") && !arguments.given("device") ? "shm"
@@ -219,11 +214,49 @@ Json run_pingpong(const Arguments& arguments) {
 
 }  // namespace
 
-Report pingpong(const Options& options) {
-  return Arguments::perform(options, "pingpong",
-                            "argument listen hosts remote-path rounds transport provider device ep-type op mode "
-                            "payload offset sizes iterations cpus verify mca port bind token wait worker",
-                            run_pingpong);
+CommandSpec pingpong_command() {
+  using enum OptionType;
+  return {
+      .path = "pingpong",
+      .summary = "Measure latency and bandwidth on any transport, between two ends or all pairs",
+      .description =
+          "Alone, it starts its own peer on this node. With HOST, it measures against `pingpong --listen` there.\nWith "
+          "--hosts, it measures all pairs and names slow nodes and links.",
+      .operands = "[HOST]",
+      .options =
+          {{"transport,t", list, "", "One or several, with commas (default: shm alone, else tcp)", "",
+            transport_names()},
+           {"provider,p", text, "PROVIDER", "The libfabric provider for ofi"},
+           {"device,d", text, "DEVICE", "The interface, libfabric domain or RDMA device"},
+           {"ep-type", choice, "", "The endpoint type for ofi (default: rdm where there is one)", "", {"rdm", "msg"}},
+           {"op", choice, "", "The operation", "send", names_of<Operation>()},
+           {"mode", choice, "", "What to measure", "latency", names_of<Mode>()},
+           {"payload", choice, "", "Leave the buffers alone, write and read them, or send back what arrived", "reuse",
+            names_of<Payload>()},
+           {"offset", text, "SIZE", "Where in the region a put or get starts", "0"},
+           {"sizes", text, "LIST", "Sizes and doubling ranges, such as 8,4k:1m; with --hosts, 8,256k unless given",
+            "8:4m"},
+           {"iterations", number, "N", "Messages at each size (default: as many as fit 80 ms)", "", {}, 1, 100'000'000},
+           {"cpus", text, "A,B", "The CPUs of the two ends (default: two cores near the adapter)"},
+           {"verify", flag, "", "Check every byte, in a pass that is not timed"},
+           {"mca", pairs, "NAME VALUE", "Set one of ompitool's tunables or, for mpi, one of the MPI's"},
+           {"listen", flag, "", "Serve one session"},
+           {"port", number, "N", "The control port", std::to_string(default_port), {}, 0, 65535},
+           {"bind", text, "ADDRESS", "The address to listen on (default: all)"},
+           {"token", text, "TEXT", "A secret that both ends must share; OMPITOOL_TOKEN keeps it off the command line"},
+           {"wait", duration, "TIME", "How long --listen waits for a peer", "1h"},
+           hosts_option(),
+           {"rounds", number, "K", "With --hosts, sample K rounds instead of all pairs", "", {}, 1, most_hosts},
+           remote_path_option(),
+           worker_option(),
+           report_option()},
+      .examples = {"ompitool pingpong -t shm,tcp,mpi", "ompitool pingpong --listen    # on n2",
+                   "ompitool pingpong n2 -t verbs --mode bandwidth --verify",
+                   "ompitool pingpong --hosts 'n[1-12]' --report links.html"},
+      .gives_findings = true,
+      .operation = pingpong};
 }
+
+Report pingpong(const Options& options) { return perform("pingpong", options, run_pingpong); }
 
 }  // namespace ompitool

@@ -1,6 +1,5 @@
-#include "api/arguments.hpp"
+#include "api/operation.hpp"
 #include "libcore/base/error.hpp"
-#include "libcore/base/json.hpp"
 #include "libcore/capture/capture.hpp"
 #include "libcore/host/snapshot_file.hpp"
 #include "libcore/mpis/known.hpp"
@@ -12,23 +11,21 @@
 namespace ompitool {
 namespace {
 
-Json node_report(const Snapshot& node) {
+Answer node_report(const Snapshot& node) {
   Json verdict;
   if (const auto predicted = predict(node)) {
     verdict = *predicted;
     verdict["within_node"]["summary"] = predicted->within_node.summary();
     verdict["between_nodes"]["summary"] = predicted->between_nodes.summary();
   }
-  return {{"conditions", {{"source", node.source}}},
-          {"mpi", node.mpi ? Json(mpi_on(node).title_of(node.mpi->version)) : Json()},
-          {"verdict", verdict},
-          {"findings", diagnose(node)},
-          {"snapshot", node}};
+  const Json mpi = node.mpi ? Json(mpi_on(node).title_of(node.mpi->version)) : Json();
+  return {{{"conditions", {{"source", node.source}}}, {"mpi", mpi}, {"verdict", verdict}, {"snapshot", node}},
+          diagnose(node)};
 }
 
-void add_verification(Json& report, const Snapshot& node, const Arguments& arguments) {
-  const double timeout = arguments.seconds("timeout", 20);
-  Findings findings = report["findings"];
+void add_verification(Answer& report, const Snapshot& node, const Arguments& arguments) {
+  const double timeout = arguments.timeout(20);
+  Findings& findings = report.findings;
   Verification verified;
   if (const auto mpi = find_mpi(arguments.text("mpi"))) {
     arguments.progress().step("running a two-rank job");
@@ -50,16 +47,15 @@ void add_verification(Json& report, const Snapshot& node, const Arguments& argum
     if (!is_used && !provider.name.starts_with("efa")) finding.severity = Severity::info;
     findings.push_back(std::move(finding));
   }
-  report["verified"] = verified;
-  report["findings"] = findings;
+  report.keys["verified"] = verified;
 }
 
-Json cluster_report(const ClusterComparison& comparison, Findings findings) {
+Answer cluster_report(const ClusterComparison& comparison, Findings findings) {
   append(findings, comparison.findings());
-  return {{"conditions", {{"nodes", comparison.size()}}}, {"groups", comparison.groups()}, {"findings", findings}};
+  return {{{"conditions", {{"nodes", comparison.size()}}}, {"groups", comparison.groups()}}, findings};
 }
 
-Json probe_hosts(const Arguments& arguments, SnapshotWriter* writer) {
+Answer probe_hosts(const Arguments& arguments, SnapshotWriter* writer) {
   const FleetOptions options = arguments.fleet();
   arguments.progress().step(fmt::format("starting on {} host(s)", options.hosts.size()));
   Fleet fleet(options);
@@ -75,13 +71,13 @@ Json probe_hosts(const Arguments& arguments, SnapshotWriter* writer) {
   append(findings, reach.run(fleet));
   append(findings, fleet.lost_hosts());
   if (writer != nullptr) writer->add(findings);
-  Json report = cluster_report(comparison, findings);
-  report["conditions"]["launcher"] = fleet.launcher();
-  if (comparison.size() == 0) report["status"] = Status::unavailable;
+  Answer report = cluster_report(comparison, findings);
+  report.keys["conditions"]["launcher"] = fleet.launcher();
+  if (comparison.size() == 0) report.status = Status::unavailable;
   return report;
 }
 
-Json probe_files(const Strings& paths, SnapshotWriter* writer) {
+Answer probe_files(const Strings& paths, SnapshotWriter* writer) {
   ClusterComparison comparison;
   std::optional<Snapshot> first;
   std::size_t count = 0;
@@ -109,7 +105,7 @@ void write_fix_profile(const fs::path& path, const Findings& findings, const Str
   replace_keeping_backup(path, format_profile(profile));
 }
 
-Json run_probe(const Arguments& arguments) {
+Answer run_probe(const Arguments& arguments) {
   arguments.forbid_together("from", {"sysroot", "topology", "hosts", "verify", "program"});
   arguments.forbid_together("hosts", {"sysroot", "topology", "verify"});
   arguments.forbid_together("verify", {"sysroot", "topology"});
@@ -117,36 +113,56 @@ Json run_probe(const Arguments& arguments) {
     if (arguments.given(output)) require_writable(arguments.text(output));
   SnapshotWriter writer;
   SnapshotWriter* const saving = arguments.given("save") ? &writer : nullptr;
-  Json report;
+  Answer report;
   if (arguments.given("hosts")) {
     report = probe_hosts(arguments, saving);
   } else if (arguments.given("from")) {
     report = probe_files(arguments.all("from"), saving);
   } else {
     const Snapshot node = capture({arguments.text("mpi"), arguments.text("sysroot"), arguments.text("topology"),
-                                   arguments.all("program"), arguments.seconds("timeout", 15)});
+                                   arguments.all("program"), arguments.timeout(15)});
     if (saving != nullptr) writer.add(node);
     report = node_report(node);
     if (arguments.flag("verify")) add_verification(report, node, arguments);
   }
-  if (saving != nullptr && !report.contains("status")) writer.save(arguments.text("save"));
+  if (saving != nullptr && report.status == Status::ok) writer.save(arguments.text("save"));
   if (arguments.given("fix-profile"))
-    write_fix_profile(arguments.text("fix-profile"), report["findings"], arguments.list("ignore"));
+    write_fix_profile(arguments.text("fix-profile"), report.findings, arguments.all("ignore"));
   return report;
 }
 
 }  // namespace
 
-Report probe(const Options& options) {
-  return Arguments::perform(
-      options, "probe", "verify strict ignore save from sysroot topology hosts remote-path fix-profile program worker",
-      run_probe);
+CommandSpec probe_command() {
+  using enum OptionType;
+  return {.path = "probe",
+          .summary = "Say what MPI will use on this node or cluster, what is wrong, and how to fix it",
+          .description =
+              "Needs no root. On one node it sends nothing off the node. With --hosts, or several snapshots,\nit "
+              "groups equal nodes and names the odd ones.",
+          .options = {{"verify", flag, "",
+                       "Confirm the verdict with a real two-rank job, and each provider with a checked transfer"},
+                      {"save", text, "FILE", "Save the snapshot, or those of all hosts"},
+                      {"from", texts, "FILE...", "Diagnose saved snapshots (files or folders) instead of this node"},
+                      {"sysroot", text, "DIR", "Diagnose a copy of another machine's /sys and /proc"},
+                      {"topology", text, "FILE", "Diagnose a machine from its hwloc XML"},
+                      {"program", texts, "FILE", "Check that this MPI program belongs to the launcher's MPI"},
+                      {"fix-profile", text, "FILE", "Write the fixes that are settings as a profile"},
+                      hosts_option(),
+                      remote_path_option(),
+                      worker_option()},
+          .examples = {"ompitool probe", "ompitool probe --verify --fix-profile fixes.yaml",
+                       "ompitool probe --hosts 'n[1-16]' --save cluster.json", "ompitool probe --from cluster.json"},
+          .gives_findings = true,
+          .operation = probe};
 }
 
+Report probe(const Options& options) { return perform("probe", options, run_probe); }
+
 Report serve_agent(const Options& options) {
-  return Arguments::perform(options, "agent", "", [](const Arguments&) {
+  return perform("agent", options, [](const Arguments&) {
     run_agent();
-    return Json::object();
+    return Answer();
   });
 }
 

@@ -1,8 +1,7 @@
 #include "profiles/select/select.hpp"
 
-#include "api/arguments.hpp"
+#include "api/operation.hpp"
 #include "libcore/base/error.hpp"
-#include "libcore/base/json.hpp"
 #include "profiles/select/precedence.hpp"
 
 namespace ompitool {
@@ -43,12 +42,12 @@ void add_settings(Json& report, Profile profile, const LiveNode& node, const Arg
                  {"text", text}});
 }
 
-Json run_select(const Arguments& arguments) {
-  SelectPolicy policy{.prefer = arguments.list("prefer"),
-                      .require = arguments.list("require"),
+Answer run_select(const Arguments& arguments) {
+  SelectPolicy policy{.prefer = arguments.all("prefer"),
+                      .require = arguments.all("require"),
                       .thorough = arguments.flag("explain") || arguments.flag("strict")};
   for (const auto& folder : arguments.all("profiles")) policy.folders.emplace_back(folder);
-  Json report = {{"conditions", {{"form", arguments.choice("as", {"sh", "csh", "slurm", "provider"})}}},
+  Json report = {{"conditions", {{"form", arguments.text("as")}}},
                  {"profile", nullptr},
                  {"path", nullptr},
                  {"provider", nullptr},
@@ -74,14 +73,33 @@ Json run_select(const Arguments& arguments) {
                             ? "no profile fits this node"
                             : "no profile that fits this node offers " + join(policy.require, " or "),
                         "", "see why: ompitool select --explain"});
-  report["findings"] = findings;
-  return report;
+  return {report, findings};
 }
 
 }  // namespace
 
-Report select_profile(const Options& options) {
-  return Arguments::perform(options, "select", "profiles as explain force prefer require strict sysroot", run_select);
+CommandSpec select_command() {
+  using enum OptionType;
+  return {.path = "select",
+          .summary = "Print the settings of the profile that fits this node now",
+          .description =
+              "Safe in a prolog: it starts no process, prints only settings on standard output, and exits 0\nwhen "
+              "nothing fits or a profile is damaged, unless --require or --strict.",
+          .options = {{"profiles", texts, "DIR",
+                       "Where to look; may be repeated (default: the user's, the site's and the shipped folder)"},
+                      {"as", choice, "", "The form", "sh", {"sh", "csh", "slurm", "provider"}},
+                      {"explain", flag, "", "Say on standard error why each profile won or lost"},
+                      {"prefer", list, "PROVIDER", "Providers or fabrics, best first, such as cxi,verbs,tcp"},
+                      {"require", list, "LIST",
+                       "Exit 1 unless the profile is `rdma`, or one of these providers or fabrics"},
+                      {"force", flag, "", "Also print settings that the user has already set"},
+                      {"sysroot", text, "DIR", "Take the adapters from a copy of another machine's /sys"}},
+          .examples = {"eval \"$(ompitool select)\"", "ompitool select --as slurm --prefer cxi,verbs,tcp",
+                       "ompitool select --explain"},
+          .gives_findings = true,
+          .operation = select_profile};
 }
+
+Report select_profile(const Options& options) { return perform("select", options, run_select); }
 
 }  // namespace ompitool

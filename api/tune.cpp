@@ -1,6 +1,5 @@
-#include "api/arguments.hpp"
+#include "api/operation.hpp"
 #include "libcore/base/error.hpp"
-#include "libcore/base/json.hpp"
 #include "libcore/base/units.hpp"
 #include "profiles/tune/tuner.hpp"
 
@@ -18,14 +17,16 @@ std::vector<std::uint64_t> sorted_numbers(const Arguments& arguments, const char
   return numbers;
 }
 
-Json run_tune_command(const Arguments& arguments) {
+Answer answer_of(const Json& result) { return {result, result.at("findings").get<Findings>()}; }
+
+Answer run_tune_command(const Arguments& arguments) {
   arguments.forbid_together("check", {"output", "resume", "param", "only"});
   TuneRequest request{.output = arguments.text("output"),
-                      .budget = arguments.seconds("budget", 60),
-                      .timeout = arguments.seconds("timeout", 0),
+                      .budget = arguments.seconds("budget"),
+                      .timeout = arguments.timeout(0),
                       .fleet = arguments.fleet(),
                       .worker = arguments.text("worker"),
-                      .stages = arguments.list("only", {"shm", "transport", "tcp", "coll"}),
+                      .stages = arguments.all("only"),
                       .ranks = sorted_numbers(arguments, "np", 2, most_ranks),
                       .sizes = sorted_numbers(arguments, "sizes", 1, GiB),
                       .parameters = arguments.all("param"),
@@ -38,19 +39,51 @@ Json run_tune_command(const Arguments& arguments) {
   if (!request.metric.empty() && request.command.empty()) throw bad_input("--metric needs a command: -- COMMAND...");
   if (request.higher_is_better && request.metric.empty()) throw bad_input("--higher-is-better needs --metric");
   if (arguments.given("check"))
-    return check_profile(load_profile(arguments.text("check")), request, arguments.progress());
+    return answer_of(check_profile(load_profile(arguments.text("check")), request, arguments.progress()));
   if (!arguments.given("output")) throw bad_input("tune needs -o PROFILE.yaml, or --check PROFILE.yaml");
   require_writable(request.output);
-  return run_tune(request, arguments.progress());
+  return answer_of(run_tune(request, arguments.progress()));
 }
 
 }  // namespace
 
-Report tune(const Options& options) {
-  return Arguments::perform(
-      options, "tune",
-      "argument output budget np hosts remote-path only param mca sizes metric higher-is-better resume check worker",
-      run_tune_command);
+CommandSpec tune_command() {
+  using enum OptionType;
+  return {.path = "tune",
+          .summary = "Search for MPI settings that are really faster, and write them as a profile",
+          .description =
+              "Launches are interleaved and compared in pairs, and a winner is confirmed on fresh ones.\nThe defaults "
+              "stay unless a gain is real. Run nothing else on the nodes meanwhile.",
+          .operands = "[-- COMMAND...]",
+          .options = {{"output,o", text, "FILE", "The profile to write"},
+                      {"budget", duration, "TIME", "The time to spend", "60s"},
+                      {"only",
+                       list,
+                       "",
+                       "The stages to run, with commas (default: shm; all with --hosts)",
+                       "",
+                       {"shm", "transport", "tcp", "coll"}},
+                      {"np", text, "LIST", "The rank counts to tune collectives for (default: one a host)"},
+                      {"sizes", text, "LIST", "The message sizes to judge by, such as 1k:64k"},
+                      {"param", texts, "NAME=VALUES",
+                       "Search just this parameter: V1,V2, FROM:TO (doubling) or FROM:TO:+STEP"},
+                      {"mca", pairs, "NAME VALUE", "A setting for every launch, kept in the profile"},
+                      {"metric", text, "REGEX",
+                       "Judge COMMAND by the number that this matches in its output, not by wall time"},
+                      {"higher-is-better", flag, "", "That number is a rate, not a time"},
+                      {"resume", flag, "", "Continue an interrupted run"},
+                      {"check", text, "FILE", "Measure a profile against the defaults again; exit 1 if it does harm"},
+                      hosts_option(),
+                      remote_path_option(),
+                      worker_option(),
+                      report_option()},
+          .examples = {"ompitool tune -o site.yaml", "ompitool tune -o site.yaml --hosts 'n[1-4]' --budget 10m",
+                       "ompitool tune -o app.yaml --param btl_vader_eager_limit=4k:64k -- mpirun -n 8 ./app",
+                       "ompitool tune --check site.yaml"},
+          .gives_findings = true,
+          .operation = tune};
 }
+
+Report tune(const Options& options) { return perform("tune", options, run_tune_command); }
 
 }  // namespace ompitool

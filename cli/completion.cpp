@@ -7,10 +7,12 @@ namespace {
 Strings names_in(Report (*operation)(const Options&), Options options, const char* list) {
   Strings names;
   try {
-    const Json report = Json::parse(operation(options.add("timeout", "5")).json());
-    for (const auto& entry : report.at(list)) {
-      names.push_back(text_of(entry, "name"));
-      for (const auto& synonym : member(entry, "synonyms")) names.push_back(scalar_text(synonym));
+    const Report report = operation(options.add("timeout", "5"));
+    for (std::size_t index = 0; index < report.size(list); ++index) {
+      const std::string entry = list + ("/" + std::to_string(index));
+      names.push_back(report.value(entry + "/name"));
+      for (std::size_t synonym = 0; synonym < report.size(entry + "/synonyms"); ++synonym)
+        names.push_back(report.value(entry + "/synonyms/" + std::to_string(synonym)));
     }
   } catch (const Error&) {  // no MPI or no libfabric: nothing to offer
   }
@@ -20,7 +22,7 @@ Strings names_in(Report (*operation)(const Options&), Options options, const cha
 Strings values_for(const std::string& kind, const Strings& words) {
   if (has(kind, '|')) return split(kind, "|");
   if (kind.starts_with("FILE") || kind.starts_with("COMMAND") || kind == "DIR" || kind == "PATH") return {":files"};
-  if (kind == "PROVIDER") return names_in(dump_providers, {}, "providers");
+  if (kind == "PROVIDER") return names_in(dump_providers, {}, "/providers");
   if (kind == "DEVICE") {
     Strings devices = list_folder("/sys/class/infiniband");
     append(devices, list_folder("/sys/class/net"));
@@ -32,11 +34,11 @@ Strings values_for(const std::string& kind, const Strings& words) {
   for (std::size_t index = 0; index + 2 < words.size(); ++index)
     if (words[index] == "--mpi" || words[index] == "--target" || words[index] == "--namespace")
       options.add(words[index].substr(2), words[index + 1]);
-  return names_in(params_list, options, "parameters");
+  return names_in(params_list, options, "/parameters");
 }
 
 Strings candidates_for(const Strings& words) {
-  std::vector<OptionSpec> options = global_options();
+  std::vector<Option> options = global_options();
   const CommandSpec* command = nullptr;
   std::string path;
   Strings awaited;
@@ -48,7 +50,7 @@ Strings candidates_for(const Strings& words) {
       awaited.erase(awaited.begin());
     } else if (word.starts_with('-')) {
       for (const auto& option : options)
-        if (word == "--" + option.name() || word == "-" + option.letter()) awaited = split(option.value, " ");
+        if (word == "--" + option.name() || word == "-" + option.letter()) awaited = split(option.value_in_help(), " ");
     } else if (command == nullptr) {
       path += word;
       command = find_by(commands(), &CommandSpec::path, path);

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "cli/command.hpp"
 #include "cli/render/terminal.hpp"
+#include "cli/views.hpp"
 
 namespace ompitool::cli {
 namespace {
@@ -50,22 +50,6 @@ std::string providers_text(const Json& report) {
 
 }  // namespace
 
-CommandSpec dump_providers_command() {
-  return {"dump-providers",
-          "List libfabric's providers, and say why one is missing",
-          "FI_PROVIDER filters the list as it does for any program.",
-          "",
-          {{"provider,p", "PROVIDER", "Only this provider"},
-           {"caps", "LIST", "Only those with these capabilities, such as tagged,rma"},
-           {"ep-type", "rdm|msg|dgram", "Only this endpoint type"},
-           {"for", "openmpi|mpich", "Apply that MPI's hints and lists, and rank what remains"},
-           {"verify", "", "Prove each provider with a checked transfer"},
-           {"verbose,v", "", "Show every attribute"}},
-          {"ompitool dump-providers", "ompitool dump-providers --for openmpi --verify",
-           "ompitool dump-providers -p verbs -v"},
-          dump_providers,
-          providers_text,
-          {"providers"}};
-}
+View dump_providers_view() { return {providers_text, {"providers"}}; }
 
 }  // namespace ompitool::cli

@@ -4,6 +4,7 @@
 #include "cli/command.hpp"
 #include "cli/render/csv.hpp"
 #include "cli/render/terminal.hpp"
+#include "cli/views.hpp"
 #include "libcore/base/error.hpp"
 #include "libcore/base/files.hpp"
 
@@ -27,15 +28,17 @@ void stop_on_signals() {
 
 int execute(Invocation invocation) {
   const CommandSpec& command = *invocation.command;
+  const View view = view_of(command.path);
   const auto take = [&](const char* name) {
     const auto entry = invocation.values.extract(name);
     return entry ? std::optional(entry.mapped().back()) : std::nullopt;
   };
-  const std::string format = lower(take("format").value_or("text"));
+  const Option& formats = *find_by(global_options(), &Option::names, "format");
+  const std::string format = lower(take("format").value_or(formats.fallback));
   const auto html_path = take("report");
-  if (!has(Strings{"text", "json", "yaml", "csv"}, format))
-    throw bad_input("--format does not take '{}'; choose from text, json, yaml, csv", printable(format));
-  if (format == "csv" && command.tables.empty())
+  if (!has(formats.choices, format))
+    throw bad_input("--format does not take '{}'; choose from {}", printable(format), join(formats.choices));
+  if (format == "csv" && view.tables.empty())
     throw bad_input("{} has no table to print as CSV; use --format json", command.path);
   if (html_path) require_writable(*html_path);
   Options options;
@@ -49,11 +52,11 @@ int execute(Invocation invocation) {
   const Json document = Json::parse(report.json());
   print(stdout, format == "json"   ? report.json()
                 : format == "yaml" ? report.yaml()
-                : format == "csv"  ? to_csv(document, command.tables)
-                                   : command.as_text(document));
-  if (format == "text" && command.remarks != nullptr)
-    print(stderr, command.remarks(document, invocation.values.contains("explain")));
-  if (html_path) write_atomically(*html_path, command.as_html(document));
+                : format == "csv"  ? to_csv(document, view.tables)
+                                   : view.as_text(document));
+  if (format == "text" && view.remarks != nullptr)
+    print(stderr, view.remarks(document, invocation.values.contains("explain")));
+  if (html_path) write_atomically(*html_path, view.as_html(document));
   return static_cast<int>(report.status());
 }
 

@@ -13,12 +13,12 @@ std::string roff(const std::string& text) {
          replace_all(replace_all(replace_all(replace_all(text, "\\", "\\e"), "-", "\\-"), "'", "\\(aq"), "\n", "\n\\&");
 }
 
-std::string options_section(const std::vector<OptionSpec>& options) {
+std::string options_section(const std::vector<Option>& options) {
   std::string text;
   for (const auto& option : options)
     text += fmt::format(".TP\n\\fB{}\\fR \\fI{}\\fR\n{}\n",
                         roff((option.letter().empty() ? "" : "-" + option.letter() + ", ") + "--" + option.name()),
-                        roff(option.value), roff(option.help));
+                        roff(option.value_in_help()), roff(option.whole_help()));
   return text;
 }
 
@@ -65,13 +65,7 @@ void write_manual(const std::string& folder) {
   for (const std::string group : {"", "params"}) {
     CommandSpec overview{group,
                          group.empty() ? "Diagnose, measure and tune MPI on a cluster" : "Work with MPI settings",
-                         "Results go to standard output; progress and errors go to standard error.",
-                         "COMMAND",
-                         {},
-                         {},
-                         nullptr,
-                         nullptr,
-                         {}};
+                         "Results go to standard output; progress and errors go to standard error.", "COMMAND"};
     std::string section = ".SH COMMANDS\n";
     for (const auto& command : commands()) {
       if (!command.path.starts_with(group)) continue;

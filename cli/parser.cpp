@@ -9,15 +9,17 @@ namespace {
 
 using Bindings = std::vector<std::pair<std::string, CLI::Option*>>;
 
-void add_options(CLI::App& app, const std::vector<OptionSpec>& options, Bindings& bindings) {
+void add_options(CLI::App& app, const std::vector<Option>& options, Bindings& bindings) {
   for (const auto& spec : options) {
     const std::string names = (spec.letter().empty() ? "" : "-" + spec.letter() + ",") + "--" + spec.name();
-    CLI::Option* option = spec.value.empty() ? app.add_flag(names, spec.help) : app.add_option(names, spec.help);
-    if (!spec.value.empty())
-      option->type_size(has(spec.value, ' ') ? 2 : 1)
+    const bool is_flag = spec.type == OptionType::flag;
+    const std::string help = spec.whole_help();
+    CLI::Option* option = is_flag ? app.add_flag(names, help) : app.add_option(names, help);
+    if (!is_flag)
+      option->type_size(spec.type == OptionType::pairs ? 2 : 1)
           ->expected(spec.value.ends_with("...") ? -1 : 1)
           ->allow_extra_args(spec.value.ends_with("..."))
-          ->option_text(spec.value);
+          ->option_text(spec.value_in_help());
     bindings.emplace_back(spec.name(), option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll));
   }
 }
@@ -34,7 +36,7 @@ void check_operands(const CommandSpec& command, const Strings& operands) {
 [[noreturn]] void refuse_extra(const std::string& word, const CommandSpec* command, const std::string& group) {
   Strings known;
   for (const auto& option : global_options()) known.push_back("--" + option.name());
-  for (const auto& option : command != nullptr ? command->options : std::vector<OptionSpec>())
+  for (const auto& option : command != nullptr ? command->options : std::vector<Option>())
     known.push_back("--" + option.name());
   for (const auto& other : commands())
     if (command == nullptr && other.path.starts_with(group))

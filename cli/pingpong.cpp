@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include "cli/command.hpp"
 #include "cli/render/charts.hpp"
 #include "cli/render/terminal.hpp"
+#include "cli/views.hpp"
 #include "libcore/base/units.hpp"
 
 namespace ompitool::cli {
@@ -90,43 +90,6 @@ std::string pingpong_html(const Json& report) {
 
 }  // namespace
 
-CommandSpec pingpong_command() {
-  return {"pingpong",
-          "Measure latency and bandwidth on any transport, between two ends or all pairs",
-          "Alone, it starts its own peer on this node. With HOST, it measures against `pingpong --listen` there.\nWith "
-          "--hosts, it measures all pairs and names slow nodes and links.",
-          "[HOST]",
-          {{"transport,t", "shm|tcp|ofi|verbs|mpi", "One or several, with commas (default: shm alone, else tcp)"},
-           {"provider,p", "PROVIDER", "The libfabric provider for ofi"},
-           {"device,d", "DEVICE", "The interface, libfabric domain or RDMA device"},
-           {"ep-type", "rdm|msg", "The endpoint type for ofi (default: rdm where there is one)"},
-           {"op", "send|put|get", "The operation (default: send)"},
-           {"mode", "latency|bandwidth|bibandwidth", "What to measure (default: latency)"},
-           {"payload", "reuse|touch|echo",
-            "Leave the buffers alone (default), write and read them, or send back what arrived"},
-           {"offset", "SIZE", "Where in the region a put or get starts"},
-           {"sizes", "LIST", "Sizes and doubling ranges, such as 8,4k:1m (default: 8:4m)"},
-           {"iterations", "N", "Messages at each size (default: as many as fit 80 ms)"},
-           {"cpus", "A,B", "The CPUs of the two ends (default: two cores near the adapter)"},
-           {"verify", "", "Check every byte, in a pass that is not timed"},
-           {"mca", "NAME VALUE", "Set one of ompitool's tunables or, for mpi, one of the MPI's"},
-           {"listen", "", "Serve one session"},
-           {"port", "N", "The control port (default: 18620)"},
-           {"bind", "ADDRESS", "The address to listen on (default: all)"},
-           {"token", "TEXT", "A secret that both ends must share; OMPITOOL_TOKEN keeps it off the command line"},
-           {"wait", "TIME", "How long --listen waits for a peer (default: 1h)"},
-           hosts_option,
-           {"rounds", "K", "With --hosts, sample K rounds instead of all pairs"},
-           remote_path_option,
-           worker_option,
-           report_option},
-          {"ompitool pingpong -t shm,tcp,mpi", "ompitool pingpong --listen    # on n2",
-           "ompitool pingpong n2 -t verbs --mode bandwidth --verify",
-           "ompitool pingpong --hosts 'n[1-12]' --report links.html"},
-          pingpong,
-          pingpong_text,
-          {"pairs", "results"},
-          pingpong_html};
-}
+View pingpong_view() { return {pingpong_text, {"pairs", "results"}, pingpong_html}; }
 
 }  // namespace ompitool::cli

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include "cli/command.hpp"
 #include "cli/render/node.hpp"
 #include "cli/render/terminal.hpp"
+#include "cli/views.hpp"
 
 namespace ompitool::cli {
 namespace {
@@ -63,29 +63,6 @@ std::string probe_text(const Json& report) {
 
 }  // namespace
 
-CommandSpec probe_command() {
-  return {"probe",
-          "Say what MPI will use on this node or cluster, what is wrong, and how to fix it",
-          "Needs no root. On one node it sends nothing off the node. With --hosts, or several snapshots,\nit groups "
-          "equal nodes and names the odd ones.",
-          "",
-          {{"verify", "", "Confirm the verdict with a real two-rank job, and each provider with a checked transfer"},
-           strict_option,
-           ignore_option,
-           {"save", "FILE", "Save the snapshot, or those of all hosts"},
-           {"from", "FILE...", "Diagnose saved snapshots (files or folders) instead of this node"},
-           {"sysroot", "DIR", "Diagnose a copy of another machine's /sys and /proc"},
-           {"topology", "FILE", "Diagnose a machine from its hwloc XML"},
-           {"program", "FILE", "Check that this MPI program belongs to the launcher's MPI"},
-           {"fix-profile", "FILE", "Write the fixes that are settings as a profile"},
-           hosts_option,
-           remote_path_option,
-           worker_option},
-          {"ompitool probe", "ompitool probe --verify --fix-profile fixes.yaml",
-           "ompitool probe --hosts 'n[1-16]' --save cluster.json", "ompitool probe --from cluster.json"},
-          probe,
-          probe_text,
-          {"findings"}};
-}
+View probe_view() { return {probe_text, {"findings"}}; }
 
 }  // namespace ompitool::cli

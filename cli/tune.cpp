@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include "cli/command.hpp"
 #include "cli/render/charts.hpp"
 #include "cli/render/terminal.hpp"
+#include "cli/views.hpp"
 #include "libcore/base/units.hpp"
 
 namespace ompitool::cli {
@@ -103,34 +103,6 @@ std::string tune_html(const Json& report) {
 
 }  // namespace
 
-CommandSpec tune_command() {
-  return {"tune",
-          "Search for MPI settings that are really faster, and write them as a profile",
-          "Launches are interleaved and compared in pairs, and a winner is confirmed on fresh ones.\nThe defaults stay "
-          "unless a gain is real. Run nothing else on the nodes meanwhile.",
-          "[-- COMMAND...]",
-          {{"output,o", "FILE", "The profile to write"},
-           {"budget", "TIME", "The time to spend (default: 60s)"},
-           {"only", "shm|transport|tcp|coll", "The stages to run, with commas (default: shm; all with --hosts)"},
-           {"np", "LIST", "The rank counts to tune collectives for (default: one a host)"},
-           {"sizes", "LIST", "The message sizes to judge by, such as 1k:64k"},
-           {"param", "NAME=VALUES", "Search just this parameter: V1,V2, FROM:TO (doubling) or FROM:TO:+STEP"},
-           {"mca", "NAME VALUE", "A setting for every launch, kept in the profile"},
-           {"metric", "REGEX", "Judge COMMAND by the number that this matches in its output, not by wall time"},
-           {"higher-is-better", "", "That number is a rate, not a time"},
-           {"resume", "", "Continue an interrupted run"},
-           {"check", "FILE", "Measure a profile against the defaults again; exit 1 if it does harm"},
-           hosts_option,
-           remote_path_option,
-           worker_option,
-           report_option},
-          {"ompitool tune -o site.yaml", "ompitool tune -o site.yaml --hosts 'n[1-4]' --budget 10m",
-           "ompitool tune -o app.yaml --param btl_vader_eager_limit=4k:64k -- mpirun -n 8 ./app",
-           "ompitool tune --check site.yaml"},
-          tune,
-          tune_text,
-          {"stages/results"},
-          tune_html};
-}
+View tune_view() { return {tune_text, {"stages/results"}, tune_html}; }
 
 }  // namespace ompitool::cli

@@ -19,8 +19,7 @@ bool is_host_pattern(const std::string& value) {
 
 /// A condition that nothing can meet would make select pass the profile over in silence.
 Findings review_match(const Profile& profile) {
-  Strings mpis;
-  for (const Mpi* kind : known_mpis()) mpis.push_back(kind->name());
+  const Strings mpis = names_of_known_mpis();
   Findings findings;
   for (const auto& [key, values] : profile.match) {
     for (const auto& value : values) {

@@ -85,6 +85,8 @@ struct SweepConditions {
 
 /// What `pingpong` measured between two ends. Its report holds these keys; see read_result().
 struct SweepResult {
+  static constexpr const char* command = "pingpong";
+
   SweepConditions conditions;
   std::vector<LinkConditions> transports{};
   std::vector<SizeResult> results{};
@@ -136,6 +138,8 @@ struct PairConditions {
 
 /// What `pingpong --hosts` measured.
 struct AllPairsResult {
+  static constexpr const char* command = "pingpong";
+
   PairConditions conditions;
   Strings hosts;
   std::vector<PairResult> pairs;

@@ -36,6 +36,12 @@ const std::vector<const Mpi*>& known_mpis() {
   return kinds;
 }
 
+Strings names_of_known_mpis() {
+  Strings names;
+  for (const Mpi* kind : known_mpis()) names.push_back(kind->name());
+  return names;
+}
+
 const Mpi& mpi_named(const std::string& name) {
   for (const Mpi* kind : known_mpis())
     if (kind->name() == name) return *kind;

@@ -6,6 +6,7 @@ namespace ompitool {
 
 /// Every kind, in the order in which they get to recognise a launcher.
 const std::vector<const Mpi*>& known_mpis();
+Strings names_of_known_mpis();
 /// For a name that is not known, a kind that claims nothing.
 const Mpi& mpi_named(const std::string& name);
 /// The kind of a snapshot's MPI.

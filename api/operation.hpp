@@ -1,0 +1,21 @@
+#pragma once
+
+#include "api/arguments.hpp"
+#include "libcore/base/json.hpp"
+
+namespace ompitool {
+
+/// What an operation has to say. This is the edge at which records become JSON.
+struct Answer {
+  /// The command's own keys. Its `conditions` are added to those that every report has.
+  Json keys = Json::object();
+  Findings findings{};
+  /// The exit status is at least this, whatever the findings.
+  Status status = Status::ok;
+};
+
+/// Checks the options, runs the operation of the command with this path, and makes its report.
+/// Whatever it throws leaves as an Error.
+Report perform(const std::string& path, const Options& options, Answer (*operation)(const Arguments&));
+
+}  // namespace ompitool
