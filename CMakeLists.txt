@@ -63,6 +63,7 @@ endfunction()
 ship_data(libcore/params/data params)
 ship_data(libcore/mpi/worker worker)
 ship_data(profiles/data profiles)
+ship_data(profiles/spaces spaces)
 
 add_library(ompitool_settings INTERFACE)
 target_include_directories(ompitool_settings INTERFACE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
@@ -90,7 +91,8 @@ set_target_properties(ompitool_helper PROPERTIES OUTPUT_NAME ompitool-helper INS
 
 # The command uses only the public API, with its own copy of a few helpers for text and files.
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.cpp)
-add_executable(ompitool_cli ${cli_sources} libcore/base/text.cpp libcore/base/units.cpp libcore/base/files.cpp libcore/base/document.cpp)
+add_executable(ompitool_cli ${cli_sources} libcore/base/text.cpp libcore/base/units.cpp libcore/base/files.cpp
+  libcore/base/document.cpp libcore/findings/finding_id.cpp)
 target_link_libraries(ompitool_cli PRIVATE ompitool ompitool_settings CLI11::CLI11)
 set_target_properties(ompitool_cli PROPERTIES OUTPUT_NAME ompitool INSTALL_RPATH "$ORIGIN/${libdir_from_bindir}" INSTALL_RPATH_USE_LINK_PATH ON)
 add_dependencies(ompitool_cli ompitool_helper)

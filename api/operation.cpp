@@ -48,6 +48,7 @@ Report report_of(const CommandSpec& command, const Arguments& arguments, const s
   const Status status = std::max(answer.status, settle_findings(answer.findings, arguments));
   if (command.gives_findings) {
     document["findings"] = answer.findings;
+    document["not_checked"] = answer.not_checked;
     for (auto& finding : document["findings"])
       if (finding.contains("hosts")) finding["host_list"] = compress_hosts(finding["hosts"]);
   }

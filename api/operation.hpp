@@ -2,6 +2,7 @@
 
 #include "api/arguments.hpp"
 #include "libcore/base/json.hpp"
+#include "libcore/findings/not_checked.hpp"
 
 namespace ompitool {
 
@@ -10,6 +11,7 @@ struct Answer {
   /// The command's own keys. Its `conditions` are added to those that every report has.
   Json keys = Json::object();
   Findings findings{};
+  NotChecked not_checked{};
   /// The exit status is at least this, whatever the findings.
   Status status = Status::ok;
 };

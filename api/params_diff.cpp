@@ -59,8 +59,7 @@ DiffSide profile_side(Profile profile, Registries& registries) {
   for (const auto& rule : profile.collectives) {
     side.rule_names.push_back(title_of(rule));
     side.values[title_of(rule)] = {
-        fmt::format("{} fanout={} segment={}", text_of(rule_to_json(rule), "algorithm"), rule.fanout, rule.segment),
-        "(built-in)"};
+        fmt::format("{} fanout={} segment={}", written_form(rule).algorithm, rule.fanout, rule.segment), "(built-in)"};
   }
   return side;
 }

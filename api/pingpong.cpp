@@ -142,7 +142,7 @@ Answer between_two(const Arguments& arguments, const Strings& names, const Sweep
                                             : "see: ompitool probe"});
     }
   }
-  Answer report{measured, failures, failures.empty() ? Status::ok : Status::unavailable};
+  Answer report{measured, failures, {}, failures.empty() ? Status::ok : Status::unavailable};
   append(report.findings, findings_in(measured));
   return report;
 }
@@ -178,7 +178,7 @@ Answer all_pairs(const Arguments& arguments, const Strings& names, Sweep sweep) 
   const std::string path = none_works ? "" : fmt::format("{} to {}: {}", working->a, working->b, working->path);
   const AllPairsResult measured{
       {names[0], path, fleet.launcher(), survey.rounds, sweep.sizes[0], sweep.sizes[1]}, options.hosts, survey.pairs};
-  return {measured, survey.findings, none_works ? Status::unavailable : Status::ok};
+  return {measured, survey.findings, {}, none_works ? Status::unavailable : Status::ok};
 }
 
 Answer run_pingpong(const Arguments& arguments) {

@@ -99,8 +99,8 @@ void write_fix_profile(const fs::path& path, const Findings& findings, const Str
     if (finding->severity == Severity::info || finding->id.matches_any(ignored)) continue;
     profile.add(finding->settings);
     for (const auto& setting : finding->settings)
-      profile.evidence[std::string(without_prefix(setting.first, "OMPI_MCA_"))] = {{"finding", finding->id.text()},
-                                                                                   {"evidence", finding->evidence}};
+      profile.evidence[std::string(without_prefix(setting.first, "OMPI_MCA_"))] = {.finding = finding->id.text(),
+                                                                                   .seen = finding->evidence};
   }
   replace_keeping_backup(path, format_profile(profile));
 }

@@ -1,7 +1,9 @@
+#include "profiles/tune/tune.hpp"
+
 #include "api/operation.hpp"
 #include "libcore/base/error.hpp"
 #include "libcore/base/units.hpp"
-#include "profiles/tune/tuner.hpp"
+#include "profiles/tune/stages/plan.hpp"
 
 namespace ompitool {
 namespace {
@@ -17,7 +19,7 @@ std::vector<std::uint64_t> sorted_numbers(const Arguments& arguments, const char
   return numbers;
 }
 
-Answer answer_of(const Json& result) { return {result, result.at("findings").get<Findings>()}; }
+Answer answer_of(const TuneResult& result) { return {result, result.findings, result.not_checked}; }
 
 Answer run_tune_command(const Arguments& arguments) {
   arguments.forbid_together("check", {"output", "resume", "param", "only"});
@@ -49,39 +51,35 @@ Answer run_tune_command(const Arguments& arguments) {
 
 CommandSpec tune_command() {
   using enum OptionType;
-  return {.path = "tune",
-          .summary = "Search for MPI settings that are really faster, and write them as a profile",
-          .description =
-              "Launches are interleaved and compared in pairs, and a winner is confirmed on fresh ones.\nThe defaults "
-              "stay unless a gain is real. Run nothing else on the nodes meanwhile.",
-          .operands = "[-- COMMAND...]",
-          .options = {{"output,o", text, "FILE", "The profile to write"},
-                      {"budget", duration, "TIME", "The time to spend", "60s"},
-                      {"only",
-                       list,
-                       "",
-                       "The stages to run, with commas (default: shm; all with --hosts)",
-                       "",
-                       {"shm", "transport", "tcp", "coll"}},
-                      {"np", text, "LIST", "The rank counts to tune collectives for (default: one a host)"},
-                      {"sizes", text, "LIST", "The message sizes to judge by, such as 1k:64k"},
-                      {"param", texts, "NAME=VALUES",
-                       "Search just this parameter: V1,V2, FROM:TO (doubling) or FROM:TO:+STEP"},
-                      {"mca", pairs, "NAME VALUE", "A setting for every launch, kept in the profile"},
-                      {"metric", text, "REGEX",
-                       "Judge COMMAND by the number that this matches in its output, not by wall time"},
-                      {"higher-is-better", flag, "", "That number is a rate, not a time"},
-                      {"resume", flag, "", "Continue an interrupted run"},
-                      {"check", text, "FILE", "Measure a profile against the defaults again; exit 1 if it does harm"},
-                      hosts_option(),
-                      remote_path_option(),
-                      worker_option(),
-                      report_option()},
-          .examples = {"ompitool tune -o site.yaml", "ompitool tune -o site.yaml --hosts 'n[1-4]' --budget 10m",
-                       "ompitool tune -o app.yaml --param btl_vader_eager_limit=4k:64k -- mpirun -n 8 ./app",
-                       "ompitool tune --check site.yaml"},
-          .gives_findings = true,
-          .operation = tune};
+  return {
+      .path = "tune",
+      .summary = "Search for MPI settings that are really faster, and write them as a profile",
+      .description =
+          "Launches are interleaved and compared in pairs, and a winner is confirmed on fresh ones.\nThe defaults "
+          "stay unless a gain is real. Run nothing else on the nodes meanwhile.",
+      .operands = "[-- COMMAND...]",
+      .options = {{"output,o", text, "FILE", "The profile to write"},
+                  {"budget", duration, "TIME", "The time to spend", "60s"},
+                  {"only", list, "", "The stages to run, with commas (default: those that apply)", "", stage_names()},
+                  {"np", text, "LIST", "The rank counts to tune collectives for (default: one a host)"},
+                  {"sizes", text, "LIST", "The message sizes to judge by, such as 1k:64k"},
+                  {"param", texts, "NAME=VALUES",
+                   "Search just this parameter: V1,V2, FROM:TO (doubling) or FROM:TO:+STEP"},
+                  {"mca", pairs, "NAME VALUE", "A setting for every launch, kept in the profile"},
+                  {"metric", text, "REGEX",
+                   "Judge COMMAND by the number that this matches in its output, not by wall time"},
+                  {"higher-is-better", flag, "", "That number is a rate, not a time"},
+                  {"resume", flag, "", "Continue an interrupted run"},
+                  {"check", text, "FILE", "Measure a profile against the defaults again; exit 1 if it does harm"},
+                  hosts_option(),
+                  remote_path_option(),
+                  worker_option(),
+                  report_option()},
+      .examples = {"ompitool tune -o site.yaml", "ompitool tune -o site.yaml --hosts 'n[1-4]' --budget 10m",
+                   "ompitool tune -o app.yaml --param btl_vader_eager_limit=4k:64k -- mpirun -n 8 ./app",
+                   "ompitool tune --check site.yaml"},
+      .gives_findings = true,
+      .operation = tune};
 }
 
 Report tune(const Options& options) { return perform("tune", options, run_tune_command); }

@@ -46,7 +46,7 @@ std::string lint_text(const Json& report) {
   std::string text;
   for (const auto& fixed : report.at("fixed"))
     text += fmt::format("corrected {}; the original is {}\n", shown(fixed, "file"), shown(fixed, "backup"));
-  return text + findings_text(report.at("findings")) + findings_tally(report.at("findings"));
+  return text + closing_text(report);
 }
 
 std::string diff_text(const Json& report) {

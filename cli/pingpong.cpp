@@ -8,8 +8,8 @@
 namespace ompitool::cli {
 namespace {
 
-std::vector<Series> curves(const Json& report, bool latency) {
-  std::vector<Series> series;
+std::vector<Curve> curves(const Json& report, bool latency) {
+  std::vector<Curve> series;
   for (const auto& result : report.at("results")) {
     if (series.empty() || series.back().name != text_of(result, "transport"))
       series.push_back({text_of(result, "transport")});
@@ -60,7 +60,7 @@ std::string pingpong_text(const Json& report) {
                        shown(conditions, "rounds"), shown(conditions, "transport"),
                        text_of(conditions, "path").empty() ? "" : "; " + shown(conditions, "path"),
                        terminal_heat_map(report)) +
-           findings_text(findings) + findings_tally(findings);
+           closing_text(report);
   std::string text;
   const Json& transports = report.at("transports");
   for (const auto& transport : transports) text += transport_line(transport) + "\n";

@@ -58,7 +58,7 @@ std::string probe_text(const Json& report) {
   const std::string head = report.contains("groups")
                                ? groups_text(report.at("groups"))
                                : verdict_text(report) + "\n" + inventory_text(report.at("snapshot"));
-  return head + "\n" + findings_text(report.at("findings")) + findings_tally(report.at("findings"));
+  return head + "\n" + closing_text(report);
 }
 
 }  // namespace

@@ -4,99 +4,128 @@
 #include "cli/render/terminal.hpp"
 #include "cli/views.hpp"
 #include "libcore/base/units.hpp"
+#include "libcore/measure/result.hpp"
+#include "profiles/tune/records/result.hpp"
 
 namespace ompitool::cli {
 namespace {
 
-std::string times(const Json& gain) { return gain.is_number() ? fmt::format("{:.2f}", gain.get<double>()) : "?"; }
+std::string times(const std::optional<double>& gain) { return gain ? fmt::format("{:.2f}", *gain) : "?"; }
 
-std::string stage_title(const Json& stage) {
-  static const StringMap phrases = {{"defaults", "the defaults are already best"},
-                                    {"out of time", "nothing was confirmed in the time"}};
-  const std::string outcome = text_of(stage, "outcome");
-  if (outcome == "skipped") return shown(stage, "name") + ": skipped";
-  return fmt::format("{}: {} ({} launches{})", shown(stage, "name"), value_or(phrases, outcome, outcome),
-                     shown(stage, "launches"),
-                     stage.at("pairs") == 0 ? "" : ", " + shown(stage, "pairs") + " fresh pairs");
+std::string stage_title(const StageReport& stage) {
+  static const std::map<StageOutcome, std::string> phrases = {
+      {StageOutcome::defaults, "the defaults are already best among the values tried"},
+      {StageOutcome::out_of_time, "nothing was confirmed in the time"}};
+  const std::string outcome = phrases.contains(stage.outcome) ? phrases.at(stage.outcome) : name_of(stage.outcome);
+  if (stage.launches == 0) return stage.name + ": " + outcome;
+  return fmt::format("{}: {} ({} launches{})", stage.name, outcome, stage.launches,
+                     stage.pairs == 0 ? "" : fmt::format(", {} fresh pairs", stage.pairs));
 }
 
-std::vector<Strings> result_rows(const Json& stage) {
-  const bool compared = stage.value("pairs", 0) > 0;
-  std::vector<Strings> rows = {compared ? Strings{"", "size", "before", "after", "", "gain", "99% interval"}
-                                        : Strings{"", "size", "default", ""}};
-  for (const auto& row : member(stage, "results")) {
-    rows.push_back(
-        {shown(row, "metric"), row.at("bytes") == 0 ? "" : format_size(row.at("bytes")), figure(row.at("before"))});
-    append(rows.back(), compared ? Strings{figure(row.at("after")), shown(row, "unit"), times(row.at("gain")) + "x",
-                                           times(row.at("gain_low")) + " to " + times(row.at("gain_high"))}
-                                 : Strings{shown(row, "unit")});
+/// What a stage searched, what it skipped, and how its result did on the other path.
+Strings stage_remarks(const StageReport& stage) {
+  Strings lines;
+  if (!stage.variables.empty()) lines.push_back("searched " + join(stage.variables));
+  for (const auto& rejection : stage.rejected)
+    lines.push_back("skipped " + rejection.settings + ": " + rejection.reason);
+  if (stage.other_path && !stage.other_path->results.empty()) {
+    const auto& rows = stage.other_path->results;
+    const auto worst = std::min_element(rows.begin(), rows.end(),
+                                        [](const ResultRow& a, const ResultRow& b) { return a.gain < b.gain; });
+    lines.push_back(fmt::format("no harm {} in {} pairs; the least gain there is {:.2f}x, for {} at {}",
+                                stage.other_path->where, stage.other_path->pairs, worst->gain, worst->metric,
+                                format_size(worst->bytes)));
+  }
+  return lines;
+}
+
+std::vector<Strings> result_rows(const StageReport& stage) {
+  const bool is_compared = stage.pairs > 0;
+  std::vector<Strings> rows = {is_compared ? Strings{"", "size", "before", "after", "", "gain", "99% interval"}
+                                           : Strings{"", "size", "default", ""}};
+  for (const ResultRow& row : stage.results) {
+    rows.push_back({row.metric, row.bytes == 0 ? "" : format_size(row.bytes), figure(row.before)});
+    append(rows.back(), is_compared ? Strings{figure(row.after), row.unit, times(row.gain) + "x",
+                                              times(row.gain_low) + " to " + times(row.gain_high)}
+                                    : Strings{row.unit});
   }
   return rows;
 }
 
-std::vector<Strings> setting_rows(const Json& report) {
+std::vector<Strings> setting_rows(const TuneResult& result) {
   std::vector<Strings> rows = {{"setting", "value", "was", "gain", "memory on a full node"}};
-  for (const auto& item : report.at("evidence").items()) {
-    const Json &evidence = item.value(), &memory = member(evidence, "memory_cost");
-    rows.push_back(
-        {printable(item.key()), shown(evidence, "value"),
-         evidence.contains("earlier_step") ? shown(evidence["earlier_step"], "value") : shown(evidence, "default"),
-         times(evidence.at("gain")) + "x",
-         memory.is_null() || memory.at("bytes_per_node") == 0
-             ? ""
-             : fmt::format("+{} at {} ranks", format_size(memory.at("bytes_per_node")),
-                           shown(memory, "ranks_per_node"))});
+  for (const auto& [name, evidence] : result.evidence) {
+    const MeasuredGain& change = evidence.measured;
+    const MemoryCost memory = change.memory_cost.value_or(MemoryCost());
+    rows.push_back({printable(name), printable(change.value),
+                    printable(evidence.earlier_step ? evidence.earlier_step->value : change.default_value),
+                    times(change.gain) + (change.measured_together.empty() ? "x" : "x together"),
+                    memory.bytes_per_node == 0
+                        ? ""
+                        : fmt::format("+{} at {} ranks", format_size(memory.bytes_per_node), memory.ranks_per_node)});
   }
   return rows;
+}
+
+std::string what_was_written(const TuneResult& result) {
+  std::string text;
+  if (!result.backup.empty()) text += fmt::format("The earlier profile is kept as {}.\n", printable(result.backup));
+  if (result.resumable) text += "The measurements are kept: go on with --resume and a larger --budget.\n";
+  const std::string path = shell_quote(printable(result.profile));
+  if (result.evidence.empty()) {
+    const bool has_searched = std::any_of(result.stages.begin(), result.stages.end(),
+                                          [](const StageReport& stage) { return !stage.variables.empty(); });
+    return text + fmt::format("{} Wrote {}.\n",
+                              has_searched ? "Nothing was shown to beat the defaults." : "Nothing was measured.", path);
+  }
+  const std::string use = result.needs_environment
+                              ? fmt::format("eval \"$(ompitool params export {} --as sh)\"", path)
+                              : fmt::format("ompitool params export {} --as conf -o ~/.openmpi/mca-params.conf", path);
+  return text + fmt::format("Wrote {}. To use it:\n  {}\n", path, use);
 }
 
 std::string tune_text(const Json& report) {
+  constexpr std::size_t longest_remark = 320;
+  const auto result = read_result<TuneResult>(to_text(report));
   std::string text;
-  for (const auto& stage : report.at("stages")) {
+  for (const StageReport& stage : result.stages) {
     text += styled(stage_title(stage), "1") + "\n";
-    if (!member(stage, "results").empty()) text += table(result_rows(stage), "lrrrlrr", "  ");
-    for (const auto& rejection : member(stage, "rejected"))
-      text +=
-          fmt::format("  skipped {}: {}\n", shown(rejection, "settings"), shown(rejection, "reason").substr(0, 140));
+    if (!stage.results.empty()) text += table(result_rows(stage), "lrrrlrr", "  ");
+    for (const auto& line : stage_remarks(stage)) text += "  " + printable(line.substr(0, longest_remark)) + "\n";
     text += "\n";
   }
-  if (!report.at("evidence").empty()) text += table(setting_rows(report), "lllrl") + "\n";
-  text += findings_text(report.at("findings"));
-  if (report.contains("checked")) return text + findings_tally(report.at("findings"));
-  if (!text_of(report, "backup").empty())
-    text += fmt::format("The earlier profile is kept as {}.\n", shown(report, "backup"));
-  if (report.at("resumable") == true) text += "The measurements are kept: go on with --resume and a larger --budget.\n";
-  const std::string path = shell_quote(shown(report, "profile"));
-  if (report.at("evidence").empty())
-    return text + fmt::format("Nothing was shown to beat the defaults. Wrote {}.\n", path);
-  return text + fmt::format("Wrote {0}. To use it:\n  ompitool params export {0} --as {1}\n", path,
-                            report.at("needs_environment") == true ? "sh" : "conf -o ~/.openmpi/mca-params.conf");
+  if (!result.evidence.empty()) text += table(setting_rows(result), "lllrl") + "\n";
+  text += findings_text(report.at("findings")) + not_checked_text(report);
+  return text + (result.checked.empty() ? what_was_written(result) : "") + tally_text(report);
+}
+
+/// One plot for each metric.
+std::string stage_plots(const StageReport& stage) {
+  Named<std::vector<Curve>> plots;
+  for (const ResultRow& row : stage.results) {
+    const std::string title = row.metric + ", " + row.unit + " (bars: 99% interval)";
+    if (plots.empty() || plots.back().first != title) plots.push_back({title, {{"before"}, {"after"}}});
+    const auto bound = [&](const std::optional<double>& gain) {
+      if (!gain) return 0.0;
+      return row.unit == "MB/s" ? row.before * *gain : row.before / *gain;
+    };
+    const auto bytes = static_cast<double>(row.bytes);
+    plots.back().second[0].points.push_back({bytes, row.before});
+    if (stage.pairs != 0)
+      plots.back().second[1].points.push_back({bytes, row.after, bound(row.gain_low), bound(row.gain_high)});
+  }
+  std::string html;
+  for (const auto& [title, curves] : plots) html += svg_plot(title, curves);
+  return html;
 }
 
 std::string tune_html(const Json& report) {
-  std::string body = report.at("evidence").empty() ? "" : "<h2>Settings</h2>" + html_table(setting_rows(report));
-  for (const auto& stage : report.at("stages")) {
+  const auto result = read_result<TuneResult>(to_text(report));
+  std::string body = result.evidence.empty() ? "" : "<h2>Settings</h2>" + html_table(setting_rows(result));
+  for (const StageReport& stage : result.stages) {
     body += "<h2>" + html_escaped(stage_title(stage)) + "</h2>";
-    std::vector<std::pair<std::string, std::vector<Series>>> plots;
-    for (const auto& row : member(stage, "results")) {
-      const std::string title = shown(row, "metric") + ", " + shown(row, "unit") + " (bars: 99% interval)";
-      if (plots.empty() || plots.back().first != title) plots.push_back({title, {{"before"}, {"after"}}});
-      const double before = row.at("before");
-      const auto bound = [&](const char* key) {
-        return !row.at(key).is_number()   ? 0
-               : row.at("unit") == "MB/s" ? before * row.at(key).get<double>()
-                                          : before / row.at(key).get<double>();
-      };
-      plots.back().second[0].points.push_back({row.at("bytes"), before});
-      if (stage.at("pairs") != 0)
-        plots.back().second[1].points.push_back(
-            {row.at("bytes"), row.at("after"), bound("gain_low"), bound("gain_high")});
-    }
-    for (const auto& [title, series] : plots) body += svg_plot(title, series);
-    if (!plots.empty()) body += html_table(result_rows(stage));
-    for (const auto& rejection : member(stage, "rejected"))
-      body += "<p>Skipped <code>" + html_escaped(shown(rejection, "settings")) +
-              "</code>: " + html_escaped(shown(rejection, "reason")) + "</p>";
+    if (!stage.results.empty()) body += stage_plots(stage) + html_table(result_rows(stage));
+    for (const auto& line : stage_remarks(stage)) body += "<p>" + html_escaped(line) + "</p>";
   }
   return html_page("Tuning", report, body);
 }

@@ -38,7 +38,7 @@ class ProfileReader {
                     .tested = text("tested"),
                     .mca = settings("mca"),
                     .env = settings("env"),
-                    .evidence = member(root, "evidence"),
+                    .evidence = evidence(),
                     .path = path_};
     if (profile.name.empty()) profile.name = fs::path(path_).stem();
     if (!profile.provider.empty() && !is_word(profile.provider, "_-;"))
@@ -87,6 +87,19 @@ class ProfileReader {
       if (!is_word(item.key(), key == "mca" ? "_-." : "_"))
         refuse(at, fmt::format("'{}' is not a name; use letters, digits and _", printable(item.key())));
       list.push_back({item.key(), scalar(item.value(), at), Origin::profile, path_, document_.line_of(at)});
+    }
+    return list;
+  }
+
+  /// The key is for people, who may write anything there; what is not in tune's own form is passed over.
+  [[nodiscard]] EvidenceList evidence() const {
+    EvidenceList list;
+    for (const auto& item : member(document_.root, "evidence").items()) {
+      try {
+        decode_value(reader_of(item.value()), list[item.key()]);
+      } catch (const Error&) {
+        list.erase(item.key());
+      }
     }
     return list;
   }
@@ -191,22 +204,21 @@ Profile parse_profile(const std::string& text, const std::string& path) {
 
 Profile load_profile(const fs::path& path) { return parse_profile(read_input(path, profile_limit), path); }
 
-Json rule_to_json(const CollectiveRule& rule) {
+WrittenRule written_form(const CollectiveRule& rule) {
   const Strings& names = find_by(collectives(), &Collective::name, rule.collective)->algorithms;
   const auto index = static_cast<std::size_t>(rule.algorithm - 1);
-  Json entry = {{"collective", rule.collective},
-                {"ranks", range_text(rule.min_ranks, rule.max_ranks)},
-                {"bytes", range_text(rule.min_bytes, rule.max_bytes)},
-                {"algorithm", index < names.size() ? Json(names[index]) : Json(rule.algorithm)}};
-  if (rule.fanout != 0) entry["fanout"] = rule.fanout;
-  if (rule.segment != 0) entry["segment"] = rule.segment;
-  if (rule.bypass_han) entry["bypass_han"] = true;
-  return entry;
+  return {rule.collective,
+          range_text(rule.min_ranks, rule.max_ranks),
+          range_text(rule.min_bytes, rule.max_bytes),
+          index < names.size() ? names[index] : std::to_string(rule.algorithm),
+          rule.fanout,
+          rule.segment,
+          rule.bypass_han};
 }
 
 std::string title_of(const CollectiveRule& rule) {
-  const Json entry = rule_to_json(rule);
-  return fmt::format("{} on {} ranks, bytes {}", rule.collective, text_of(entry, "ranks"), text_of(entry, "bytes"));
+  const WrittenRule written = written_form(rule);
+  return fmt::format("{} on {} ranks, bytes {}", rule.collective, written.ranks, written.bytes);
 }
 
 std::string format_profile(const Profile& profile) {
@@ -221,7 +233,7 @@ std::string format_profile(const Profile& profile) {
   root["mca"] = Json::object();
   for (const auto& setting : profile.mca) root["mca"][setting.name] = setting.value;
   for (const auto& setting : profile.env) root["env"][setting.name] = setting.value;
-  for (const auto& rule : profile.collectives) root["collectives"].push_back(rule_to_json(rule));
+  for (const auto& rule : profile.collectives) root["collectives"].push_back(written_form(rule));
   if (!profile.evidence.empty()) root["evidence"] = profile.evidence;
   return to_yaml(root);
 }

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "libcore/base/files.hpp"
-#include "libcore/base/json.hpp"
 #include "libcore/mpis/openmpi/rules.hpp"
 #include "libcore/mpis/openmpi/series.hpp"
 #include "libcore/params/mca_file.hpp"
+#include "profiles/evidence.hpp"
 
 namespace ompitool {
 
@@ -25,7 +25,7 @@ struct Profile {
   Match match{};
   Settings mca{}, env{};
   CollectiveRules collectives{};
-  Json evidence{};
+  EvidenceList evidence{};
   std::string path{};
 
   /// By environment name: OMPI_MCA_ variables go to `mca`, the others to `env`.
@@ -44,6 +44,23 @@ Profile import_profile(const std::string& text, const fs::path& path, const std:
                        const Series* series);
 /// "bcast on 4 ranks, bytes 0-1023"
 std::string title_of(const CollectiveRule& rule);
-Json rule_to_json(const CollectiveRule& rule);
+
+/// A rule as profiles and reports spell it.
+struct WrittenRule {
+  std::string collective, ranks, bytes, algorithm;
+  std::uint64_t fanout = 0, segment = 0;
+  bool bypass_han = false;
+
+  void visit_fields(auto& visit) {
+    visit("collective", collective);
+    visit("ranks", ranks);
+    visit("bytes", bytes);
+    visit("algorithm", algorithm);
+    visit("fanout", fanout, IfEmpty::omit);
+    visit("segment", segment, IfEmpty::omit);
+    visit("bypass_han", bypass_han, IfEmpty::omit);
+  }
+};
+WrittenRule written_form(const CollectiveRule& rule);
 
 }  // namespace ompitool

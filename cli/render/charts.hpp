@@ -11,14 +11,14 @@ struct Point {
   double low = 0, high = 0;
 };
 
-struct Series {
+struct Curve {
   std::string name;
   std::vector<Point> points{};
 };
 
 /// Both axes are logarithmic.
-std::string terminal_plot(const std::string& title, const std::vector<Series>& series);
-std::string svg_plot(const std::string& title, const std::vector<Series>& series);
+std::string terminal_plot(const std::string& title, const std::vector<Curve>& series);
+std::string svg_plot(const std::string& title, const std::vector<Curve>& series);
 
 /// From a report's `hosts` and `pairs`. Large clusters are shown in blocks, each by its worst pair.
 std::string terminal_heat_map(const Json& report);

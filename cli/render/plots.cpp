@@ -24,7 +24,7 @@ struct Axis {
   [[nodiscard]] double at(double share) const { return low * std::pow(high / low, share); }
 };
 
-std::pair<Axis, Axis> axes_of(const std::vector<Series>& series) {
+std::pair<Axis, Axis> axes_of(const std::vector<Curve>& series) {
   Axis x, y;
   for (const auto& line : series) {
     for (const auto& point : line.points) {
@@ -39,7 +39,7 @@ std::string size_label(double bytes) { return format_size(static_cast<std::uint6
 
 }  // namespace
 
-std::string terminal_plot(const std::string& title, const std::vector<Series>& series) {
+std::string terminal_plot(const std::string& title, const std::vector<Curve>& series) {
   constexpr int width = 60, height = 12;
   constexpr std::string_view marks = "*o+x#";
   const auto [x, y] = axes_of(series);
@@ -63,7 +63,7 @@ std::string terminal_plot(const std::string& title, const std::vector<Series>& s
          fmt::format("{:>9} +{:-<{}}\n{:>10}{:<30}{:>31}\n", "", "", width, "", size_label(x.low), size_label(x.high));
 }
 
-std::string svg_plot(const std::string& title, const std::vector<Series>& series) {
+std::string svg_plot(const std::string& title, const std::vector<Curve>& series) {
   static const Strings colours = {"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00"};
   Axis x, y;
   std::tie(x, y) = axes_of(series);

@@ -84,14 +84,27 @@ std::string findings_text(const Json& findings) {
   return text;
 }
 
-std::string findings_tally(const Json& findings) {
+std::string not_checked_text(const Json& report) {
+  std::string text;
+  for (const auto& item : member(report, "not_checked"))
+    text += fmt::format("{} {}: {}\n", styled("not checked:", "2"), shown(item, "what"), shown(item, "why"));
+  return text;
+}
+
+std::string closing_text(const Json& report) {
+  return findings_text(report.at("findings")) + not_checked_text(report) + tally_text(report);
+}
+
+std::string tally_text(const Json& report) {
+  const Json& findings = report.at("findings");
   Strings parts;
   for (const std::string severity : {"error", "warning"}) {
     const auto count = std::count_if(findings.begin(), findings.end(),
                                      [&](const Json& finding) { return text_of(finding, "severity") == severity; });
     parts.push_back(fmt::format("{} {}{}", count, severity, count == 1 ? "" : "s"));
   }
-  return join(parts) + "\n";
+  const std::size_t unexamined = member(report, "not_checked").size();
+  return fmt::format("{}; {} thing{} not checked\n", join(parts), unexamined, unexamined == 1 ? "" : "s");
 }
 
 void ProgressLine::show(Importance importance, std::string_view text) {

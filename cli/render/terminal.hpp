@@ -17,8 +17,12 @@ std::string shown(const Json& object, const char* key);
 std::string table(const std::vector<Strings>& rows, std::string_view alignment, std::string_view indent = "",
                   bool has_heading = true);
 std::string findings_text(const Json& findings);
-/// "2 errors, 1 warning"
-std::string findings_tally(const Json& findings);
+/// What a report did not examine, one line for each.
+std::string not_checked_text(const Json& report);
+/// A report's last line: "2 errors, 1 warning; 3 things not checked"
+std::string tally_text(const Json& report);
+/// Its findings, what it did not examine, and that line.
+std::string closing_text(const Json& report);
 
 /// One line that is overwritten on a terminal, and a plain log elsewhere.
 class ProgressLine {

@@ -4,7 +4,7 @@
 
 #include "libcore/mpi/launch.hpp"
 #include "libcore/mpi/path.hpp"
-#include "libcore/params/configuration.hpp"
+#include "libcore/params/variables.hpp"
 
 namespace ompitool {
 
@@ -128,6 +128,15 @@ class Mpi {
 
   /// The settings of every other way between nodes that is worth a trial.
   [[nodiscard]] virtual std::vector<StringMap> network_paths(const PathSearch& search) const = 0;
+  /// Whether its own shared memory, or its own TCP, carries the messages of this path. Its search space is for those.
+  [[nodiscard]] virtual bool carries_itself(const MpiPath& /*path*/, bool /*between_nodes*/) const { return false; }
+  /// The settings of each other way to copy between ranks that works on this node.
+  [[nodiscard]] virtual std::vector<StringMap> single_copy_choices(const Snapshot& /*node*/,
+                                                                   Variables& /*variables*/) const {
+    return {};
+  }
+  /// The settings, with whatever they need to be valid together.
+  [[nodiscard]] virtual StringMap with_room_for(StringMap settings, Variables& /*variables*/) const { return settings; }
   /// Names the components that a job has chosen anyway, which spares later launches the loading of the others.
   [[nodiscard]] virtual StringMap pinned_choice(const MpiPath& /*path*/) const { return {}; }
 };

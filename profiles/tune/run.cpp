@@ -1,86 +1,110 @@
-// A whole run: the stages in turn under one budget.
-#include "libcore/base/error.hpp"
-#include "libcore/base/json.hpp"
+// A whole run, from the request to the profile.
 #include "libcore/launch/host_list.hpp"
-#include "profiles/tune/tuner.hpp"
+#include "libcore/lint/lint.hpp"
+#include "profiles/select/node.hpp"
+#include "profiles/tune/setup.hpp"
+#include "profiles/tune/tune.hpp"
 
 namespace ompitool {
 namespace {
 
-struct Stage {
-  std::string name;
-  /// Its share of what is left when its turn comes.
-  double weight;
-  void (*run)(Tuner&, double until);
-};
+bool is_grounds_to_refuse(const Finding& finding, const std::string& variable) {
+  if (finding.severity == Severity::error || finding.id == "value.rejected") return true;
+  if (finding.id == "name.unchecked") return variable.starts_with("OMPI_MCA_");
+  return finding.id.family() == "name" && finding.id != "name.deprecated";
+}
 
-/// In the order of the likely gain: a wrong network costs 50x, an eager limit 3x, an algorithm 2x.
-const std::vector<Stage> all_stages = {{"param", 1, tune_user_parameters},
-                                       {"transport", 3, tune_transport},
-                                       {"shm", 3, tune_shared_memory},
-                                       {"tcp", 1.5, tune_tcp},
-                                       {"coll", 4, tune_collectives}};
+void require_valid(Linter& linter, const std::string& variable, const std::string& value) {
+  for (const auto& finding : linter.review_variable({variable, value}))
+    if (is_grounds_to_refuse(finding, variable))
+      throw bad_input("{}{}", finding.message, finding.id.family() == "value" ? "; " + finding.fix : "");
+}
 
-std::vector<Stage> stages_for(const TuneRequest& request, const MpiInstallation& mpi) {
-  const bool has_network = request.fleet.hosts.size() > 1;
-  Strings names = request.stages;
-  for (const auto& name : names) {
-    if ((name == "transport" || name == "tcp") && !has_network)
-      throw bad_input("the {} stage needs two hosts or more; pass --hosts", name);
-    if (name == "coll" && !request.command.empty())
-      throw bad_input("the coll stage times collectives itself; with a command, use --param coll_tuned_...");
+void validate(const TuneRequest& request, LiveVariables& variables) {
+  validate_stages(request);
+  Linter linter(variables.registries(), true);
+  for (const auto& [variable, value] : request.fixed) require_valid(linter, variable, value);
+  for (const auto& [variable, values] : parse_user_parameters(request.parameters))
+    for (const auto& value : values) require_valid(linter, variable, value);
+  if (!request.command.empty()) std::ignore = UserCommand(request);
+}
+
+/// A profile that chooses a path must fit only the nodes that have it.
+void record_reliance(Profile& profile, const Config& settings, const MpiPath& path, const Snapshot& node) {
+  if (const std::string subnets = value_or(settings, "OMPI_MCA_btl_tcp_if_include"); !subnets.empty())
+    profile.match["subnet"] = split(subnets);
+  profile.provider = path.provider.empty() ? path.btl + path.mtl : core_provider(path.provider);
+  if (!is_word(profile.provider)) profile.provider.clear();
+  for (const auto& adapter : node.adapters)
+    if (!path.uses_kernel_tcp() && adapter.active()) add_unique(profile.match["fabric"], name_of(adapter.fabric));
+}
+
+std::string description_of(const Tuning& tuning, bool has_gain) {
+  const auto any_stage = [&](const auto& holds) {
+    return std::any_of(tuning.stages.begin(), tuning.stages.end(), holds);
+  };
+  std::string description = "Made by ompitool tune.";
+  if (!has_gain)
+    description = any_stage([](const StageResult& stage) { return !stage.report.variables.empty(); })
+                      ? "No setting that was tried beat the defaults."
+                      : "Nothing was measured.";
+  if (any_stage([](const StageResult& stage) { return stage.is_cut_short; }))
+    description += " The budget ended the search early.";
+  return description;
+}
+
+Profile profile_of(const Tuning& tuning, const Setup& setup) {
+  const Site& site = setup.site();
+  Profile profile{.name = site.request.output.stem(), .tested = setup.tested_on(), .match = match_of(site.nodes[0])};
+  profile.add(tuning.best);
+  for (const StageResult& stage : tuning.stages) {
+    append(profile.collectives, stage.rules);
+    if (stage.new_path) record_reliance(profile, tuning.best, *stage.new_path, site.nodes[0]);
+    for (auto [name, evidence] : stage.evidence) {
+      if (profile.evidence.contains(name)) evidence.earlier_step = profile.evidence[name].measured;
+      profile.evidence[name] = evidence;
+    }
   }
-  if (!names.empty() && !request.parameters.empty())
-    throw bad_input("--param searches just those parameters; leave out --only");
-  if (names.empty()) {
-    names = has_network ? Strings{"transport", "shm", "tcp"} : Strings{"shm"};
-    if ((has_network || !request.ranks.empty()) && request.command.empty()) names.emplace_back("coll");
-    if (has_network && !(series_of(mpi) != nullptr)) names = {"transport"};
-    if (!request.parameters.empty()) names = {"param"};
-  }
-  std::vector<Stage> stages = all_stages;
-  std::erase_if(stages, [&](const Stage& stage) { return !has(names, stage.name); });
-  return stages;
+  profile.description = description_of(tuning, !profile.evidence.empty());
+  return profile;
+}
+
+/// Says how to go on after a run that could not.
+[[noreturn]] void fail_resumably(const Error& error, const Strings& hosts) {
+  const bool may_have_lost_node = error.status() == Status::unavailable && hosts.size() > 1;
+  const std::string hint = may_have_lost_node ? fmt::format("to find a lost node: ompitool probe --hosts {}\n",
+                                                            shell_quote(compress_hosts(hosts)))
+                                              : "";
+  throw Error(error.status(),
+              fmt::format("{}\n{}the measurements so far are kept; continue with --resume", error.what(), hint));
 }
 
 }  // namespace
 
-Json run_tune(const TuneRequest& request, const Progress& progress) {
-  Tuner tuner(request, progress);
-  const std::vector<Stage> stages = stages_for(request, tuner.mpi);
-  user_dimensions(tuner);
-  if (!request.command.empty()) command_bench(tuner, "");
-  tuner.start();
+TuneResult run_tune(const TuneRequest& request, const Progress& progress) {
+  const double started = now_seconds();
+  const MpiInstallation mpi = require_mpi(request.fleet.mpi);
+  LiveVariables variables(mpi);
+  validate(request, variables);
+  const double spent_on_input = now_seconds() - started;
+
+  Setup setup(request, mpi, variables, progress);
+  Tuning tuning;
   try {
-    double weights = 0;
-    for (const auto& stage : stages) weights += stage.weight;
-    for (const auto& stage : stages) {
-      const double now = tuner.journal->clock();
-      if (tuner.has_time_for(stage.name)) stage.run(tuner, now + (tuner.deadline() - now) * stage.weight / weights);
-      weights -= stage.weight;
-    }
+    tuning = run_stages(setup.site(), setup.runner(), setup.seconds() - spent_on_input, progress);
   } catch (const Error& error) {
     if (error.status() == Status::bad_input) throw;
-    const bool may_have_lost_node = error.status() == Status::unavailable && tuner.hosts().size() > 1;
-    throw Error(error.status(),
-                fmt::format("{}\n{}the measurements so far are kept; continue with --resume", error.what(),
-                            may_have_lost_node ? fmt::format("to find a lost node: ompitool probe --hosts {}\n",
-                                                             shell_quote(compress_hosts(tuner.hosts())))
-                                               : ""));
+    fail_resumably(error, request.hosts());
   }
-  tuner.profile.add(tuner.best);
-  tuner.profile.description =
-      tuner.profile.evidence.empty() ? "No setting was found to beat the defaults." : "Made by ompitool tune.";
-  if (tuner.is_cut_short) tuner.profile.description += " The budget ended the search early.";
-  if (!tuner.profile.collectives.empty())
-    write_rules_files(fs::path(request.output).replace_extension(".rules"), tuner.profile.collectives);
-  const std::string backup = replace_keeping_backup(request.output, format_profile(tuner.profile));
-  if (!tuner.is_cut_short) tuner.journal->discard();
-  Json report = tuner.report();
-  report["profile"] = request.output;
-  report["backup"] = backup;
-  report["resumable"] = tuner.is_cut_short;
-  return report;
+
+  const Profile profile = profile_of(tuning, setup);
+  if (!profile.collectives.empty())
+    write_rules_files(fs::path(request.output).replace_extension(".rules"), profile.collectives);
+  TuneResult result = setup.result_for(tuning, profile);
+  result.profile = request.output;
+  result.backup = replace_keeping_backup(request.output, format_profile(profile));
+  if (!result.resumable) setup.journal().discard();
+  return result;
 }
 
 }  // namespace ompitool

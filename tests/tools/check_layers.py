@@ -10,7 +10,7 @@ import re
 import sys
 
 LAYERS = ["include", "libcore", "transports", "profiles", "api", "helper", "cli"]
-MOST_FILES_THAT_ASK_FOR_THE_KIND = 11
+MOST_FILES_THAT_ASK_FOR_THE_KIND = 8
 # A comparison with the name of an MPI or of a series, or the question whether an installation is Open MPI.
 ASKS_FOR_THE_KIND = re.compile(
     r'[!=]= "(openmpi|mpich|intelmpi|ompi|\d\.\d)"|[!=]= &(open_mpi|mpich|intel_mpi)\(\)|series_of\(\*?[\w.]*mpi_?(\(\))?\)'
@@ -46,7 +46,7 @@ def problems_in(root: pathlib.Path) -> list[str]:
         if LAYERS.index(name.split("/")[0]) > LAYERS.index(path.split("/")[0])
     ]
 
-    cycles = {" -> ".join(cycle_among(sources, depth)) for depth in (2, 3)} - {""}
+    cycles = {" -> ".join(cycle_among(sources, depth)) for depth in (2, 3, 9)} - {""}
     problems += [f"these folders include each other: {cycle}" for cycle in sorted(cycles)]
 
     asking = sorted(path for path, text in sources.items() if ASKS_FOR_THE_KIND.search(text))
@@ -54,6 +54,8 @@ def problems_in(root: pathlib.Path) -> list[str]:
         problems.append(f"too many files ask which MPI they have; add a function to Mpi or a field to Series: {' '.join(asking)}")
 
     with_json = [path for path, text in sources.items() if re.search(r"\bJson\b|json\.hpp", text)]
+    if 5 * len(with_json) > len(sources):
+        problems.append("more than a fifth of the files hold JSON; use records, and leave JSON to the edge")
     print(f"{len(sources)} files: {len(with_json)} hold JSON, and {len(asking)} ask which MPI they have")
     return problems
 

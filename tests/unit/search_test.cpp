@@ -1,34 +1,23 @@
 // The statistical rule on simulated launches, with the two-mode noise of a shared virtual machine.
-#include "profiles/tune/search.hpp"
-
-#include <cmath>
-
-#include "tests/support/testing.hpp"
+#include "tests/support/simulation.hpp"
 
 namespace ompitool {
 namespace {
 
-struct Simulation {
-  std::function<std::vector<double>(const Config&)> true_costs;
-  std::mt19937 random;
-  /// Whether a launch can tell which mode it ran in.
-  bool sees_mode = true;
-  double clock = 0;
-  bool slow = false;
+using TrueCosts = std::function<std::vector<double>(const Config&)>;
 
-  Climb climb(const std::vector<Dimension>& dimensions, double budget = 60) {
-    const auto measure = [&](const Config& config) {
-      clock += 0.4;
-      if (random() % 8 == 0) slow = !slow;
-      Trial trial{true_costs(config), sees_mode ? (slow ? 0.27 : 0.07) : 0};
-      const double launch = std::lognormal_distribution(0.0, 0.04)(random) * (slow ? 2.2 : 1);
-      for (double& cost : trial.costs) cost *= launch * std::lognormal_distribution(0.0, 0.04)(random);
-      if (trial.costs.empty()) trial.failure = "crashed";
-      return trial;
-    };
-    return Search({measure, [&] { return clock; }}, budget, random()).climb({}, dimensions, budget);
-  }
-};
+/// No costs mean a crash.
+Climb simulated_climb(SimulatedRunner& runner, const TrueCosts& true_costs, const std::vector<Dimension>& dimensions,
+                      double budget = 60) {
+  runner.cost = [&](const Workload&, const Metric& metric, const Config& config) {
+    const std::vector<double> costs = true_costs(config);
+    return costs.empty() ? 0 : costs.at(metric.bytes);
+  };
+  Workload workload{"simulation"};
+  for (std::size_t index = 0; index < true_costs({}).size(); ++index) workload.metrics.push_back({"metric", index});
+  Search search(runner, workload, {}, budget);
+  return climb(search, {}, dimensions, budget);
+}
 
 Dimension values(const std::string& name, int count) {
   Dimension dimension;
@@ -57,20 +46,12 @@ TEST_CASE("a parameter that cannot matter is recommended in at most 1 run in 20"
   for (const bool sees_mode : {true, false}) {
     int alone = 0, riding = 0;
     for (unsigned seed = 0; seed < 100; ++seed) {
-      alone += Simulation{[](const Config&) {
-                            return std::vector{1.0, 1.0};
-                          },
-                          std::mt19937(seed), sees_mode}
-                       .climb({values("idle", 4)})
-                       .steps.empty()
-                   ? 0
-                   : 1;
+      SimulatedRunner runner(seed);
+      runner.sees_mode = sees_mode;
       const auto costs = [](const Config& config) { return std::vector{config.contains("real") ? 0.3 : 1.0, 1.0}; };
-      riding += Simulation{costs, std::mt19937(seed), sees_mode}
-                        .climb({values("real", 1), values("idle", 4)})
-                        .best.contains("idle")
-                    ? 1
-                    : 0;
+      alone += simulated_climb(runner, costs, {values("idle", 4)}).steps.empty() ? 0 : 1;
+      const Climb both = simulated_climb(runner, costs, {values("real", 1), values("idle", 4)}, runner.clock() + 60);
+      riding += both.best.contains("idle") ? 1 : 0;
     }
     CHECK(alone <= 5);
     CHECK(riding <= 5);
@@ -85,21 +66,27 @@ TEST_CASE("a real gain is found, a harmful or crashing value is not, and the bud
   };
   int found = 0;
   for (unsigned seed = 0; seed < 40; ++seed) {
-    Simulation simulation{costs, std::mt19937(seed)};
-    const std::string chosen = value_or(simulation.climb({values("eager", 4)}).best, "eager");
+    SimulatedRunner runner(seed);
+    const std::string chosen = value_or(simulated_climb(runner, costs, {values("eager", 4)}).best, "eager");
     found += chosen == "2" ? 1 : 0;
     CHECK(chosen != "3");
-    CHECK(simulation.clock <= 60);
+    CHECK(runner.clock() <= 60);
   }
   CHECK(found >= 36);
 }
 
 TEST_CASE("too small a budget recommends nothing, and says why") {
-  const Climb climb =
-      Simulation{[](const Config& config) { return std::vector{config.empty() ? 1.0 : 0.1}; }, std::mt19937(1)}.climb(
-          {values("real", 1)}, 5);
-  CHECK(climb.steps.empty());
-  CHECK(climb.out_of_time);
+  SimulatedRunner runner;
+  const Climb reached = simulated_climb(
+      runner, [](const Config& config) { return std::vector{config.empty() ? 1.0 : 0.1}; }, {values("real", 1)}, 5);
+  CHECK(reached.steps.empty());
+  CHECK(reached.out_of_time);
+}
+
+TEST_CASE("the mean gain goes by the metrics' weights") {
+  const std::vector<TrialPair> pairs(8, {{{1, 1}}, {{0.25, 1}}});
+  const Workload workload{.name = "w", .metrics = {{"a", 0, 1}, {"b", 0, 3}}};
+  CHECK(std::abs(std::exp(judge(pairs, workload, {0, 2}, 1.02, true).gain.estimate) - std::sqrt(2.0)) < 1e-9);
 }
 
 }  // namespace ompitool

@@ -1,10 +1,9 @@
-#include "profiles/tune/collective_race.hpp"
+#include "profiles/tune/stages/collective_race.hpp"
 
 #include <bit>
 #include <cmath>
 
 #include "libcore/base/error.hpp"
-#include "libcore/base/json.hpp"
 #include "libcore/base/units.hpp"
 
 namespace ompitool {
@@ -26,21 +25,18 @@ bool takes_segments(const std::string& collective, const std::string& algorithm)
 
 class AlgorithmRace {
  public:
-  AlgorithmRace(Tuner& tuner, std::string stage, JobShape job, double end)
-      : tuner_(tuner), stage_(std::move(stage)), job_(std::move(job)), end_(end) {
-    job_.settings = merged(job_.settings, rules_settings("", {}));
-    job_.timeout = tuner.request.timeout > 0 ? tuner.request.timeout : 20;
+  AlgorithmRace(const StageContext& context, Placement placement, double end)
+      : context_(context), placement_(std::move(placement)), end_(end) {
+    placement_.pinned = merged(placement_.pinned, context.base);
   }
 
   RaceResult run() {
     // Started beforehand, or the first trial would seem to cost a whole launch.
-    tuner_.journal->remember(stage_ + ": start", [&] {
-      session();
-      return true;
-    });
+    context_.runner.open_session(placement_);
+    result_.launches = 1;
     for (std::size_t index = 0; index < tuned_collectives.size(); ++index) {
       if (!has_time(tuned_collectives[index], end_)) continue;
-      const double now = tuner_.journal->clock();
+      const double now = context_.budget.now();
       screen(tuned_collectives[index],
              now + (end_ - now) * std::min(1.0, 2.0 / static_cast<double>(tuned_collectives.size() - index)));
     }
@@ -55,21 +51,15 @@ class AlgorithmRace {
   };
 
   bool has_time(const std::string& collective, double until) {
-    if (tuner_.journal->clock() < until) return true;
+    if (context_.budget.now() < until) return true;
     add_unique(result_.unfinished, collective);
     return false;
-  }
-
-  Job& session() {
-    if (session_) return *session_;
-    ++result_.launches;
-    return session_.emplace(tuner_.worker(), job_);
   }
 
   /// Only this communicator size: no other was measured.
   [[nodiscard]] CollectiveRule rule_for(const std::string& collective, const Config& choice, std::uint64_t low = 0,
                                         std::uint64_t high = unbounded) const {
-    const auto ranks = static_cast<std::uint64_t>(job_.ranks);
+    const auto ranks = static_cast<std::uint64_t>(placement_.ranks);
     return {collective,
             ranks,
             ranks,
@@ -80,45 +70,37 @@ class AlgorithmRace {
             number_in(choice, "segment")};
   }
 
-  /// One call is weak evidence, so a generous budget buys several for each trial.
-  [[nodiscard]] double microseconds_for(std::uint64_t bytes) const {
-    return std::clamp(tuner_.request.budget / 300, 0.2, 1.0) * (bytes >= MiB ? 160e3 : bytes >= 64 * KiB ? 50e3 : 12e3);
-  }
-
-  Bench session_bench(const std::string& collective, std::uint64_t bytes) {
-    return {fmt::format("{} of {} on {} ranks", collective, format_size(bytes), job_.ranks),
-            "",
-            {},
-            [this, collective, bytes](const Config& choice, bool, double) {
-              try {
-                const Json time =
-                    time_collective(session(), rule_for(collective, choice), bytes, microseconds_for(bytes));
-                return time.is_number() ? Trial{{time}} : Trial{.failure = scalar_text(time)};
-              } catch (const Error&) {
-                session_.reset();
-                throw;
-              }
-            }};
+  [[nodiscard]] Workload workload_for(const std::string& collective, std::uint64_t bytes) const {
+    // One call is weak evidence, so a generous budget buys several for each trial.
+    const double generosity = std::clamp(context_.site.request.budget / 300, 0.2, 1.0);
+    const double seconds = bytes >= MiB ? 0.16 : bytes >= 64 * KiB ? 0.05 : 0.012;
+    return {.name = fmt::format("{} of {} on {} ranks", collective, format_size(bytes), placement_.ranks),
+            .kind = Workload::Kind::algorithm,
+            .placement = placement_,
+            .metrics = {{collective, bytes}},
+            .seconds = generosity * seconds};
   }
 
   /// The fastest of the candidates, or the base.
   Winner fastest(const std::string& collective, std::uint64_t bytes, const Config& base,
                  const std::vector<Config>& candidates, double until) {
     if (candidates.empty()) return {base};
-    const Bench bench = session_bench(collective, bytes);
-    Search search(tuner_.hooks_for(bench, built_in_), end_, tuner_.journal->seed());
-    const auto ranking = search.race(base, candidates, until, Search::Sequel::none);
+    const Workload workload = workload_for(collective, bytes);
+    Search search(context_.runner, workload, built_in_, end_, context_.labelled(workload.name));
+    const auto ranking = search.race(base, candidates, until, 0);
+    if (!search.searched_variables().empty()) add_unique(result_.variables, "coll_tuned_" + collective + "_algorithm");
     for (const auto& [choice, reason] : search.rejected())
-      result_.rejected.push_back({{"settings", bench.name + ": " + describe(choice)}, {"reason", reason}});
+      result_.rejected.push_back({workload.name + ": " + describe(choice), reason});
     if (ranking.empty()) return {base};
     return {ranking[0], search.typical_costs(base).at(0), search.typical_costs(ranking[0]).at(0)};
   }
 
   Winner best_at(const std::string& collective, std::uint64_t bytes, double until) {
-    const auto& algorithms = tuner_.parameter_of("OMPI_MCA_coll_tuned_" + collective + "_algorithm")->enumerators;
+    const auto& algorithms =
+        context_.site.variables.parameter_of("OMPI_MCA_coll_tuned_" + collective + "_algorithm")->enumerators;
     std::vector<Config> candidates;
     for (const auto& [name, id] : algorithms) {
-      if (id == 0 || (name == "two_proc" && job_.ranks != 2)) continue;
+      if (id == 0 || (name == "two_proc" && placement_.ranks != 2)) continue;
       const bool segmented = takes_segments(collective, name) && bytes > 32 * KiB;
       candidates.push_back(variant(static_cast<int>(id), name == "chain" ? 2 : 0, segmented ? 32 * KiB : 0));
     }
@@ -132,7 +114,7 @@ class AlgorithmRace {
       if (takes_segments(collective, algorithm) && segment < bytes && segment != number_in(winner.choice, "segment"))
         candidates.push_back(merged(winner.choice, {{"segment", std::to_string(segment)}}));
     for (const int fanout : {1, 4, 8})
-      if (algorithm == "chain" && fanout < job_.ranks)
+      if (algorithm == "chain" && fanout < placement_.ranks)
         candidates.push_back(merged(winner.choice, {{"fanout", std::to_string(fanout)}}));
     const Winner refined = fastest(collective, bytes, winner.choice, candidates, until);
     return {refined.choice, winner.before, winner.after * refined.after / refined.before};
@@ -167,10 +149,9 @@ class AlgorithmRace {
   }
 
   void screen(const std::string& collective, double until) {
-    tuner_.progress.step(
-        fmt::format("[{:3.0f} s] {}: racing the algorithms of {}", tuner_.journal->clock(), stage_, collective));
+    context_.labelled(context_.name).step("racing the algorithms of " + collective);
     std::vector<std::uint64_t> anchors =
-        tuner_.request.sizes.empty() ? parse_sizes("128,8k,256k,2m") : tuner_.request.sizes;
+        context_.site.request.sizes.empty() ? parse_sizes("128,8k,256k,2m") : context_.site.request.sizes;
     if (collective == "barrier") anchors = {0};
     std::vector<Winner> winners(anchors.size(), {built_in_});
     for (std::size_t index = anchors.size();
@@ -192,19 +173,18 @@ class AlgorithmRace {
     }
   }
 
-  Tuner& tuner_;
-  std::string stage_;
-  JobShape job_;
+  const StageContext& context_;
+  Placement placement_;
   double end_;
   const Config built_in_ = variant(0, 0, 0);
-  std::optional<Job> session_;
+
   RaceResult result_;
 };
 
 }  // namespace
 
-RaceResult race_algorithms(Tuner& tuner, const std::string& stage, const JobShape& job, double until) {
-  return AlgorithmRace(tuner, stage, job, until).run();
+RaceResult race_algorithms(const StageContext& context, const Placement& placement, double until) {
+  return AlgorithmRace(context, placement, until).run();
 }
 
 }  // namespace ompitool

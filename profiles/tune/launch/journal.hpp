@@ -4,9 +4,9 @@
 #include <fstream>
 
 #include "libcore/base/deadline.hpp"
-#include "libcore/base/files.hpp"
-#include "libcore/base/json.hpp"
 #include "libcore/base/progress.hpp"
+#include "libcore/base/record.hpp"
+#include "profiles/tune/search/runner.hpp"
 
 namespace ompitool {
 
@@ -17,8 +17,12 @@ class Journal {
   /// An empty path keeps nothing. `signature` is what a resumed run must have in common with the first.
   Journal(fs::path path, const std::string& signature, bool resume, const Progress& progress);
 
-  /// The next saved value under this key, or else a new one.
-  Json remember(const std::string& key, const std::function<Json()>& compute);
+  /// The next saved record under this key, or else the one that `compute` returns.
+  template <typename Compute>
+  auto remember(const std::string& key, const Compute& compute) {
+    return deserialise<decltype(compute())>(remember_text(key, [&] { return serialise(compute()); }));
+  }
+
   /// Seconds, with replayed measurements counted at what they took.
   [[nodiscard]] double clock() const { return clock_; }
   [[nodiscard]] std::uint64_t seed() const { return seed_; }
@@ -27,14 +31,25 @@ class Journal {
   void discard();
 
  private:
+  struct Entry {
+    std::string key;
+    /// A record, as JSON.
+    std::string value;
+    double seconds = 0;
+
+    OMPITOOL_FIELDS(key, value, seconds)
+  };
+
   void load(const std::string& signature);
+  std::string remember_text(const std::string& key, const std::function<std::string()>& compute);
 
   fs::path path_;
   std::ofstream file_;
-  std::map<std::string, std::deque<Json>> saved_;
+  std::map<std::string, std::deque<Entry>> saved_;
   std::uint64_t seed_;
   std::size_t replayed_ = 0;
-  double clock_ = 0, last_tick_ = now_seconds();
+  double clock_ = 0;
+  double last_tick_ = now_seconds();
 };
 
 }  // namespace ompitool

@@ -1,9 +1,12 @@
 #pragma once
 
-#include "libcore/base/json.hpp"
-#include "profiles/tune/trial_rules.hpp"
+#include "profiles/tune/stages/stage.hpp"
 
 namespace ompitool {
+
+/// Those that the worker can time, in the order of their likely worth, which matters when time runs short.
+inline const Strings tuned_collectives = {"allreduce",      "bcast",   "reduce", "alltoall", "allgather",
+                                          "reduce_scatter", "barrier", "gather", "scatter"};
 
 /// A rule that won its race, and has yet to be confirmed.
 struct Proposal {
@@ -18,13 +21,15 @@ struct Proposal {
 
 struct RaceResult {
   std::vector<Proposal> proposals{};
-  Json rejected = Json::array();
+  std::vector<Rejection> rejected{};
+  /// The parameters that stand for the collectives that were raced.
+  Strings variables{};
   std::size_t launches = 0;
   /// The collectives that the time did not cover.
   Strings unfinished{};
 };
 
 /// Races the algorithms of every collective inside one running job, and ends by `until`.
-RaceResult race_algorithms(Tuner& tuner, const std::string& stage, const JobShape& job, double until);
+RaceResult race_algorithms(const StageContext& context, const Placement& placement, double until);
 
 }  // namespace ompitool

@@ -1,0 +1,70 @@
+#pragma once
+
+#include "libcore/base/fields.hpp"
+
+namespace ompitool {
+
+/// What a setting adds to the memory in use, at one rank for each core.
+struct MemoryCost {
+  std::int64_t bytes_per_rank = 0, ranks_per_node = 0, bytes_per_node = 0;
+  /// Which buffers were counted.
+  std::string basis;
+
+  OMPITOOL_FIELDS(bytes_per_rank, ranks_per_node, bytes_per_node, basis)
+};
+
+/// One confirmed change of a setting or a rule.
+struct MeasuredGain {
+  std::string value{}, default_value{};
+  /// As a factor, with its 99% interval. A bound is missing if there were too few pairs for it.
+  std::optional<double> gain{};
+  std::vector<std::optional<double>> confidence_interval{};
+  std::size_t pairs = 0;
+  /// The gain of each size that changed beyond doubt.
+  Named<double> sizes{};
+  std::string method{};
+  /// How a command was judged, so that a later check does the same.
+  std::string metric{};
+  bool higher_is_better = false;
+  /// All the settings that the gain is of, if there are several.
+  std::string measured_together{};
+  std::optional<MemoryCost> memory_cost{};
+  /// A rule was proved to fire.
+  bool fires = false;
+
+  void visit_fields(auto& visit) {
+    visit("value", value);
+    visit("default", default_value);
+    visit("gain", gain);
+    visit("confidence_interval", confidence_interval);
+    visit("pairs", pairs);
+    visit("sizes", sizes);
+    visit("method", method);
+    visit("metric", metric, IfEmpty::omit);
+    visit("higher_is_better", higher_is_better, metric.empty() ? IfEmpty::omit : IfEmpty::write);
+    visit("measured_together", measured_together, IfEmpty::omit);
+    visit("memory_cost", memory_cost, IfEmpty::omit);
+    visit("fires", fires, IfEmpty::omit);
+  }
+};
+
+/// Why a profile has a setting: a measurement, or else a finding that the setting fixes.
+struct Evidence {
+  MeasuredGain measured{};
+  /// The change before, against which this one was measured.
+  std::optional<MeasuredGain> earlier_step{};
+  std::string finding{}, seen{};
+
+  void visit_fields(auto& visit) {
+    visit("finding", finding, IfEmpty::omit);
+    visit("evidence", seen, IfEmpty::omit);
+    if (!finding.empty()) return;
+    measured.visit_fields(visit);
+    visit("earlier_step", earlier_step, IfEmpty::omit);
+  }
+};
+
+/// By a setting's name in the profile, or a rule's title.
+using EvidenceList = std::map<std::string, Evidence>;
+
+}  // namespace ompitool

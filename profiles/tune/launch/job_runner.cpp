@@ -1,0 +1,143 @@
+#include "profiles/tune/launch/job_runner.hpp"
+
+#include "profiles/tune/launch/read_back.hpp"
+#include "profiles/tune/launch/timing.hpp"
+
+namespace ompitool {
+namespace {
+
+/// For a launch of which nothing is known yet.
+constexpr double first_timeout = 60;
+
+}  // namespace
+
+JobRunner::JobRunner(const TuneRequest& request, MpiInstallation mpi, std::optional<Worker> worker,
+                     LiveVariables& variables, Journal& journal)
+    : request_(request), mpi_(std::move(mpi)), worker_(std::move(worker)), variables_(variables), journal_(journal) {
+  if (!request.command.empty()) command_.emplace(request);
+}
+
+std::unique_ptr<Job> JobRunner::start_job(const Placement& placement, const Config& config, double timeout,
+                                          bool trace) {
+  session_.reset();
+  if (!worker_) worker_ = Worker::prepare(mpi_, request_.worker);
+  const JobShape shape{.ranks = placement.ranks,
+                       .hosts = placement.hosts,
+                       .settings = merged(merged(variables_.resets(), placement.pinned), config),
+                       .use_srun = request_.fleet.launcher == "srun",
+                       .timeout = timeout};
+  return std::make_unique<Job>(*worker_, shape, trace);
+}
+
+Job& JobRunner::session(const Placement& placement) {
+  if (!session_) session_ = start_job(placement, rules_settings("", {}), request_.timeout > 0 ? request_.timeout : 20);
+  return *session_;
+}
+
+void JobRunner::open_session(const Placement& placement) {
+  journal_.remember(fmt::format("session of {} ranks", placement.ranks), [&] {
+    session_.reset();
+    session(placement);
+    return Nothing();
+  });
+}
+
+Trial JobRunner::measure(const Workload& workload, const Config& config, const Config& base) {
+  return journal_.remember(workload.name + ": " + describe(config), [&] { return attempt(workload, config, base); });
+}
+
+Trial JobRunner::attempt(const Workload& workload, const Config& config, const Config& base) {
+  History& history = histories_[workload.name];
+  const double patience = request_.timeout > 0 ? request_.timeout
+                          : command_           ? std::max(first_timeout, request_.budget)
+                                               : first_timeout;
+  const bool has_scale = request_.timeout == 0 && config != base && history.slowest > 0;
+  const double start = now_seconds();
+  try {
+    Trial trial = launch(workload, config, base, history.launched.insert(config).second,
+                         has_scale ? std::max(3.0, 4 * history.slowest) : patience);
+    if (config == base) history.slowest = std::max(history.slowest, now_seconds() - start);
+    return trial;
+  } catch (const Error& error) {
+    session_.reset();
+    if (error.status() != Status::unavailable) throw;
+    if (config == base) throw unavailable("the run fails with {}: {}", describe(base), error.what());
+    // A lost node is not the candidate's fault. This throws if the base fails too, and nothing is recorded.
+    launch(workload, base, base, false, patience);
+    return {.failure = std::string(trim(error.what()))};
+  }
+}
+
+Trial JobRunner::launch(const Workload& workload, const Config& config, const Config& base, bool is_first,
+                        double timeout) {
+  using Kind = Workload::Kind;
+  if (workload.kind == Kind::command) return launch_user_command(config, base, is_first, timeout);
+  if (workload.kind == Kind::algorithm) return time_algorithm(session(workload.placement), workload, config);
+
+  const auto job = start_job(workload.placement, config, timeout);
+  Trial trial =
+      workload.kind == Kind::messages ? time_messages(*job, workload, is_first) : time_collectives(*job, workload);
+  if (is_first && workload.kind == Kind::messages)
+    require_in_effect(*job, difference(config, base), *mpi_.kind, variables_);
+  job->finish(config == base);
+  return trial;
+}
+
+Trial JobRunner::launch_user_command(const Config& config, const Config& base, bool is_first, double timeout) {
+  // The user's job cannot tell us what is in effect, so the worker does.
+  const Config on_trial = difference(config, base);
+  const bool can_have_worker = !request_.worker.empty() || !mpi_.program("mpicc").empty();
+  if (is_first && can_have_worker && needs_a_job_to_show(on_trial, *mpi_.kind, variables_)) {
+    const auto job = start_job({}, config, first_timeout);
+    require_in_effect(*job, on_trial, *mpi_.kind, variables_, true);
+    job->finish();
+  }
+  const Config settings = merged(variables_.resets(), config);
+  Command command{request_.command, merged(current_environment(), settings)};
+  return {{command_.value().cost_of(command, timeout)}};
+}
+
+Inspection JobRunner::inspect(const Placement& placement, const Config& config) {
+  const std::string key = fmt::format("inspect {} ranks on {} host(s): {}", placement.ranks, placement.hosts.size(),
+                                      describe(merged(placement.pinned, config)));
+  return journal_.remember(key, [&] {
+    const auto job = start_job(placement, config, first_timeout, true);
+    job->time_messages({.sizes = {8}, .iterations = 1});
+    const std::string crowded_host = job->crowded_host();
+    return Inspection{job->finish(true), crowded_host};
+  });
+}
+
+Config JobRunner::put_on_trial(const CollectiveRules& rules) {
+  if (rules.empty()) return {};
+  // Beside the worker, where every node sees them.
+  const fs::path path = cached_rules_path("trial-", rules);
+  for (const auto& [file, text] : rules_files(path, rules)) {
+    trial_files_.emplace_back(new fs::path(file),
+                              [](fs::path* own) { unlink(std::unique_ptr<fs::path>(own)->c_str()); });
+    write_atomically(file, text);
+  }
+  return rules_settings(path, rules);
+}
+
+Firing JobRunner::try_firing(const Placement& placement, const Config& config, const CollectiveRules& rules) {
+  constexpr int no_such_algorithm = 99;
+  CollectiveRules impossible = rules;
+  for (auto& rule : impossible) rule.algorithm = no_such_algorithm;
+  return journal_.remember(
+      fmt::format("fire {} on {}", cached_rules_path("", impossible).stem().string(), placement.ranks), [&] {
+        const double start = now_seconds();
+        const auto job = start_job(placement, merged(config, put_on_trial(impossible)), first_timeout);
+        Firing firing;
+        for (const auto& rule : impossible) {
+          // The worker rounds a size up to whole elements on every rank.
+          const std::uint64_t inside = std::min(rule.max_bytes, std::max<std::uint64_t>(rule.min_bytes, 4));
+          firing.fired.push_back(job->time_collective({rule.collective, inside}).result == CallResult::refused);
+        }
+        job->finish(true);
+        firing.seconds = now_seconds() - start;
+        return firing;
+      });
+}
+
+}  // namespace ompitool

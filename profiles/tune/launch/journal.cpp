@@ -1,0 +1,83 @@
+#include "profiles/tune/launch/journal.hpp"
+
+#include <random>
+
+#include "libcore/base/units.hpp"
+
+namespace ompitool {
+namespace {
+
+constexpr int journal_schema = 2;
+
+/// The first line.
+struct JournalHeading {
+  int schema = 0;
+  std::string signature;
+  std::optional<std::uint64_t> seed;
+
+  OMPITOOL_FIELDS(schema, signature, seed)
+};
+
+}  // namespace
+
+Journal::Journal(fs::path path, const std::string& signature, bool resume, const Progress& progress)
+    : path_(std::move(path)), seed_(std::random_device()()) {
+  if (path_.empty()) return;
+  if (resume) {
+    load(signature);
+  } else {
+    if (path_exists(path_)) {
+      fs::rename(path_, path_.string() + ".old");
+      progress.notice(
+          fmt::format("starting afresh; an unfinished run's state is now in {}.old (--resume would have continued it)",
+                      path_.string()));
+    }
+    write_atomically(path_, serialise(JournalHeading{journal_schema, signature, seed_}));
+  }
+  file_.open(path_, std::ios::app);
+}
+
+void Journal::load(const std::string& signature) {
+  const std::string name = path_.string();
+  if (!path_exists(path_)) throw bad_input("there is nothing to resume: {} does not exist; run without --resume", name);
+  const Strings lines = lines_of(read_input(path_, 64 * MiB));
+  const auto heading =
+      !lines.empty() && is_json_object(lines[0]) ? deserialise<JournalHeading>(lines[0]) : JournalHeading();
+  if (!heading.seed) throw bad_input("{} is damaged; run without --resume", name);
+  if (heading.schema != journal_schema)
+    throw bad_input("{} is from another version of ompitool, which searched differently; run without --resume", name);
+  if (heading.signature != signature)
+    throw bad_input("{} is from another run ({}); repeat that command, or run without --resume", name,
+                    heading.signature);
+
+  seed_ = *heading.seed;
+  for (std::size_t index = 1; index < lines.size(); ++index) {
+    if (!is_json_object(lines[index])) continue;  // cut short by a crash
+    auto entry = deserialise<Entry>(lines[index]);
+    saved_[entry.key].push_back(entry);
+  }
+}
+
+std::string Journal::remember_text(const std::string& key, const std::function<std::string()>& compute) {
+  Entry entry{key, ""};
+  if (auto& queue = saved_[key]; !queue.empty()) {
+    entry = std::move(queue.front());
+    queue.pop_front();
+    ++replayed_;
+  } else {
+    entry.value = compute();
+    // Whatever happened since the last entry is charged to this one, so the clock misses nothing.
+    entry.seconds = now_seconds() - last_tick_;
+    file_ << '\n' << serialise(entry) << std::flush;
+  }
+  last_tick_ = now_seconds();
+  clock_ += entry.seconds;
+  return entry.value;
+}
+
+void Journal::discard() {
+  std::error_code error;
+  if (!path_.empty()) fs::remove(path_, error);
+}
+
+}  // namespace ompitool

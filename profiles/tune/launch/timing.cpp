@@ -1,0 +1,65 @@
+#include "profiles/tune/launch/timing.hpp"
+
+#include "libcore/base/units.hpp"
+
+namespace ompitool {
+namespace {
+
+double condition_of(const std::vector<double>& readings) {
+  const auto [lowest, highest] = std::minmax_element(readings.begin(), readings.end());
+  return *highest > 2.5 * *lowest ? -1 : mean(readings);
+}
+
+std::vector<std::uint64_t> sizes_of(const Workload& workload, const std::string& metric_name) {
+  std::vector<std::uint64_t> sizes;
+  for (const auto& metric : workload.metrics)
+    if (metric.name == metric_name) sizes.push_back(metric.bytes);
+  return sizes;
+}
+
+}  // namespace
+
+Trial time_messages(Job& job, const Workload& workload, bool checks_data) {
+  // Echoing keeps the payload fresh, as an application's is; a reused buffer would flatter single copy.
+  const MessageTest latency{
+      .payload = "echo", .sizes = sizes_of(workload, "latency"), .seconds = workload.seconds, .verify = checks_data};
+  const MessageTest stream{.mode = workload.in_bursts ? "bursts" : "bandwidth",
+                           .sizes = sizes_of(workload, "bandwidth"),
+                           .seconds = workload.seconds};
+  // The first touch of each page is a fault, which a long job pays once and a short measurement would pay throughout.
+  if (workload.warms_buffers) job.time_messages({.sizes = {KiB, 8 * KiB, 32 * KiB}, .iterations = 600});
+
+  Trial trial;
+  std::vector<double> readings;
+  if (workload.notes_conditions) readings.push_back(job.time_cache_line());
+  for (const MessageTest* test : {&latency, &stream}) {
+    for (const auto& size : job.time_messages(*test)) {
+      if (size.wrong_byte) throw unavailable("a message of {} bytes arrived wrong", size.bytes);
+      trial.costs.push_back(std::max(size.microseconds.median, 1e-3));
+    }
+    if (workload.notes_conditions) readings.push_back(job.time_cache_line());
+  }
+  if (!readings.empty()) trial.condition = condition_of(readings);
+  return trial;
+}
+
+Trial time_collectives(Job& job, const Workload& workload) {
+  Trial trial;
+  for (const auto& metric : workload.metrics) {
+    const CollectiveTiming timing = job.time_collective({metric.name, metric.bytes, workload.seconds});
+    if (timing.result != CallResult::right)
+      throw unavailable("{} of {}: {}", metric.name, format_size(metric.bytes), name_of(timing.result));
+    trial.costs.push_back(timing.microseconds);
+  }
+  return trial;
+}
+
+Trial time_algorithm(Job& job, const Workload& workload, const Config& choice) {
+  const Metric& metric = workload.metrics.at(0);
+  const CollectiveTiming timing =
+      job.time_collective({metric.name, metric.bytes, workload.seconds, std::stoi(choice.at("algorithm")),
+                           std::stoull(choice.at("fanout")), std::stoull(choice.at("segment"))});
+  return timing.result == CallResult::right ? Trial{{timing.microseconds}} : Trial{.failure = name_of(timing.result)};
+}
+
+}  // namespace ompitool

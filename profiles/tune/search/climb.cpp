@@ -1,0 +1,102 @@
+#include "profiles/tune/search/climb.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+namespace ompitool {
+namespace {
+
+constexpr double confirmation_launches = the_rule.confirmation_launches();
+
+/// True if a choice of this dimension was kept.
+bool improve(Search& search, Climb& climb, const Dimension& dimension, double until, const ClimbOptions& options) {
+  std::vector<Config> candidates;
+  for (const auto& choice : dimension)
+    if (const Config config = options.complete(merged(climb.best, choice)); config != climb.best)
+      add_unique(candidates, config);
+  if (candidates.empty()) return false;
+  search.progress().step(fmt::format("trying {} candidate(s): {}{}", candidates.size(), describe(dimension[0]),
+                                     candidates.size() > 1 ? " ..." : ""));
+
+  // When the winner turns out to be unacceptable, the next in the standings gets its chance.
+  for (auto ranking = search.race(climb.best, candidates, until, confirmation_launches); !ranking.empty();
+       ranking = search.standings(climb.best, candidates)) {
+    const Config winner = ranking[0];
+    const Config change = difference(winner, climb.best);
+    if (!search.leads_clearly(climb.best, winner)) break;  // confirming costs more than the race did
+    if (const std::string reason = options.veto(winner); !reason.empty()) {
+      search.reject(winner, reason);
+      continue;
+    }
+
+    search.progress().step("confirming " + describe(change));
+    const Comparison comparison = search.confirm(climb.best, winner)[0];
+    if (comparison.outcome == Ruling::better) {
+      search.progress().notice(fmt::format("kept {}: {:.2f}x over {} pairs", describe(change),
+                                           std::exp(comparison.gain.estimate), comparison.pairs));
+      climb.steps.push_back({change, comparison});
+      climb.best = winner;
+      return true;
+    }
+    if (comparison.outcome == Ruling::harmful) search.reject(winner, "it makes some sizes slower");
+    if (comparison.outcome == Ruling::undecided) climb.out_of_time = true;
+    if (comparison.outcome == Ruling::undecided || comparison.outcome == Ruling::no_gain) break;
+  }
+
+  const auto is_untried = [&](const Config& config) {
+    return search.gains(climb.best, config).empty() && !search.rejected().contains(config);
+  };
+  climb.out_of_time = climb.out_of_time || std::any_of(candidates.begin(), candidates.end(), is_untried);
+  return false;
+}
+
+/// Small harms can add up, so several steps are judged together too; the last ones go until the whole holds.
+void confirm_whole(Search& search, Climb& climb, const Config& base, double until, bool thorough) {
+  for (; !climb.steps.empty(); climb.steps.pop_back()) {
+    const bool has_time =
+        thorough &&
+        search.affords(confirmation_launches * (search.seconds_for(base) + search.seconds_for(climb.best)), until);
+    if (climb.steps.size() == 1 && !has_time) break;
+    search.progress().step("measuring the result against the defaults once more");
+    climb.overall = search.confirm(base, climb.best, {.thorough_until = has_time ? search.deadline() : 0})[0];
+    if (climb.overall.outcome != Ruling::harmful && climb.overall.outcome != Ruling::failed && climb.overall.pairs > 0)
+      return;
+
+    search.reject(climb.best,
+                  climb.overall.pairs > 0 ? "it makes some sizes slower" : "it could not be confirmed as a whole");
+    climb.overall = {};
+    climb.best = base;
+    for (std::size_t step = 0; step + 1 < climb.steps.size(); ++step)
+      climb.best = merged(climb.best, climb.steps[step].change);
+  }
+  if (!climb.steps.empty()) climb.overall = climb.steps[0].comparison;
+}
+
+}  // namespace
+
+Climb climb(Search& search, const Config& base, const std::vector<Dimension>& dimensions, double until,
+            const ClimbOptions& options) {
+  Climb state{base};
+  const double deadline = search.deadline();
+  // A dimension is worth another visit only after another one has changed.
+  std::size_t due = dimensions.size();
+  for (std::size_t turn = 0; due > 0 && turn < 2 * dimensions.size(); ++turn, --due) {
+    const double launch = search.seconds_for(state.best);
+    const double confirmation = confirmation_launches * launch;
+    const double for_the_whole =
+        state.steps.empty() ? 0 : confirmation_launches * (search.seconds_for(base) + launch) / 2;
+    search.set_deadline(deadline - for_the_whole);
+    if (turn > 0 && !search.affords(confirmation + 4 * launch, until - for_the_whole)) {
+      state.out_of_time = state.out_of_time || turn < dimensions.size();
+      break;
+    }
+    if (improve(search, state, dimensions[turn % dimensions.size()], until - for_the_whole - confirmation, options))
+      due = dimensions.size();
+  }
+  search.set_deadline(deadline);
+  confirm_whole(search, state, base, until, options.thorough);
+  return state;
+}
+
+}  // namespace ompitool

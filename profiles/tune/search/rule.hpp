@@ -1,0 +1,77 @@
+#pragma once
+
+#include "libcore/measure/statistics.hpp"
+#include "profiles/tune/search/runner.hpp"
+
+// The one statistical rule behind every stage of tune.
+namespace ompitool {
+
+/// Every threshold by which tune decides. Gains and harms are factors: 1.08 is 8%.
+struct Rule {
+  /// The chance, at each look, that a gain which is not there passes for real.
+  double gain_risk = 0.005;
+  /// 8 pairs are the fewest that can reach that.
+  std::size_t fewest_pairs = 8;
+  std::size_t most_pairs = 16;
+  /// The least gain worth having: of a setting, and of a collective rule.
+  double least_gain = 1.02;
+  double least_rule_gain = 1.05;
+
+  /// A metric is harmed if it is slower by `harm`, and at this risk by at least `sure_harm`...
+  double harm_risk = 0.05;
+  double harm = 1.08;
+  double sure_harm = 1.02;
+  /// ...or slower by `gross_harm`, and at that risk no faster than `gross_harm_doubt`.
+  double gross_harm = 1.25;
+  double gross_harm_doubt = 1.05;
+  /// Slower by this much even at the gain's risk, it needs no further pairs.
+  double plain_harm = 1.1;
+
+  /// Launches compare if their conditions agree within this.
+  double like_conditions = 1.35;
+  /// One launch is weak evidence, so the first round of a race drops only what is slower by this.
+  double clear_loss = 1.105;
+  /// The winner of a race is confirmed if it leads by this, or by twice the scatter between like launches.
+  double clear_lead = 1.05;
+  /// Between candidates this close, the earlier and cheaper one wins.
+  double tie = 1.01;
+
+  /// The launches that a confirmation usually takes, unmatched ones included.
+  [[nodiscard]] constexpr double confirmation_launches() const { return 2 * static_cast<double>(fewest_pairs) + 2; }
+};
+inline constexpr Rule the_rule;
+
+/// One metric of a comparison.
+struct Change {
+  double before, after;
+  /// The logarithm of before / after.
+  Interval gain;
+  bool is_harmed = false;
+};
+
+enum class Ruling { undecided, better, no_gain, harmful, failed };
+
+struct Comparison {
+  Ruling outcome = Ruling::undecided;
+  std::size_t pairs = 0;
+  /// The logarithm of the mean gain.
+  Interval gain{0, 0, 0};
+  std::vector<Change> metrics{};
+};
+
+/// A launch of the base and one of the candidate, close in time and under like conditions.
+using TrialPair = std::pair<Trial, Trial>;
+
+/// Consecutive metrics of a workload that are judged as one.
+struct MetricGroup {
+  std::size_t first = 0;
+  std::size_t count = 0;
+};
+
+/// Better when the mean gain is real and at least `least_gain`, and no metric is harmed.
+/// `last_look` says that no more pairs will come.
+Comparison judge(const std::vector<TrialPair>& pairs, const Workload& workload, MetricGroup group, double least_gain,
+                 bool last_look);
+bool are_comparable(const Trial& a, const Trial& b);
+
+}  // namespace ompitool

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "libcore/mpi/path.hpp"
+#include "libcore/mpis/openmpi/rules.hpp"
+#include "profiles/tune/search/workload.hpp"
+
+namespace ompitool {
+
+/// One launch.
+struct Trial {
+  /// One for each metric; lower is better.
+  std::vector<double> costs{};
+  /// A figure that no setting can change. Trials compare only where it agrees; 0 is unknown, -1 that it changed midway.
+  double condition = 0;
+  /// Why there are no costs.
+  std::string failure{};
+
+  OMPITOOL_FIELDS(costs, condition, failure)
+};
+
+/// What a job does, before anything is timed.
+struct Inspection {
+  MpiPath path{};
+  /// A host that has more ranks than cores, if any.
+  std::string crowded_host{};
+
+  OMPITOOL_FIELDS(path, crowded_host)
+};
+
+struct Firing {
+  /// One for each rule.
+  std::vector<bool> fired;
+  /// What the launch took.
+  double seconds = 0;
+
+  OMPITOOL_FIELDS(fired, seconds)
+};
+
+/// All that tune does to the world. The stages see nothing else, so a test can put a simulation in its place.
+/// A function that throws Error means that the run cannot go on.
+class Runner {
+ public:
+  virtual ~Runner() = default;
+
+  /// A candidate that crashes, hangs, damages data or does not reach every rank gives a failure.
+  /// If `base`, the config that it competes with, does so, that is an Error.
+  virtual Trial measure(const Workload& workload, const Config& config, const Config& base) = 0;
+  virtual Inspection inspect(const Placement& placement, const Config& config) = 0;
+
+  /// The settings that turn these rules on, which hold for as long as this object lives.
+  virtual Config put_on_trial(const CollectiveRules& rules) = 0;
+  /// Proof that rules fire: with an algorithm that does not exist in their place, their calls are refused.
+  virtual Firing try_firing(const Placement& placement, const Config& config, const CollectiveRules& rules) = 0;
+  /// Starts the job that workloads of the kind `algorithm` use. It ends when any other job is launched.
+  virtual void open_session(const Placement& placement) = 0;
+
+  /// The seconds spent so far.
+  [[nodiscard]] virtual double clock() const = 0;
+  /// For the order of launches.
+  [[nodiscard]] virtual std::uint64_t seed() const = 0;
+};
+
+}  // namespace ompitool

@@ -1,0 +1,77 @@
+#pragma once
+
+#include "libcore/base/text.hpp"
+
+namespace ompitool {
+
+/// Settings by environment name.
+using Config = StringMap;
+
+/// "btl_vader_eager_limit=32768 FI_PROVIDER=tcp"
+std::string describe(const Config& config);
+/// The settings of `config` that `base` does not have.
+Config difference(Config config, const Config& base);
+
+/// Where a job runs.
+struct Placement {
+  /// Empty means this node.
+  Strings hosts{};
+  int ranks = 2;
+  /// Goes into every launch that does not set it otherwise, and never into the profile.
+  Config pinned{};
+};
+
+/// One figure that a launch yields.
+struct Metric {
+  /// latency, bandwidth, a collective, "wall time" or "figure".
+  std::string name;
+  std::uint64_t bytes = 0;
+  /// Its part in the mean gain. No metric may be harmed, whatever its weight.
+  double weight = 1;
+};
+
+/// What one launch measures. It is only data: a Runner does the work.
+struct Workload {
+  enum class Kind {
+    /// Latency and bandwidth between two ranks.
+    messages,
+    /// Collectives as the job is configured.
+    collectives,
+    /// One collective in a job that stays up. The config is no setting: it has an algorithm, a fanout and a segment.
+    algorithm,
+    /// The user's own.
+    command,
+  };
+
+  /// Unique in a run: measurements are saved under it.
+  std::string name;
+  Kind kind = Kind::messages;
+  Placement placement{};
+  std::vector<Metric> metrics{};
+  /// For the evidence.
+  std::string method{};
+  /// Spent on each metric.
+  double seconds = 0;
+  /// Streams are kept short, for a network that may be very slow.
+  bool in_bursts = false;
+  /// Each launch also times a bare cache line, so that only launches under like conditions are compared.
+  bool notes_conditions = false;
+  /// Untimed messages go first, to touch every buffer of a large ring.
+  bool warms_buffers = false;
+
+  /// The mean of one figure for each metric, by their weights.
+  [[nodiscard]] double mean_of(const std::vector<double>& figures) const;
+};
+
+/// An unknown network may be a thousand times slower than the right one, so it gets less to carry.
+enum class Span { node, network, unknown_network };
+
+/// `sizes` replaces the usual ones, unless it is empty.
+Workload message_workload(const std::string& name, const Placement& placement, Span span,
+                          const std::vector<std::uint64_t>& sizes);
+Workload collective_workload(const std::string& name, const Placement& placement, const std::vector<Metric>& metrics);
+/// What that spends on a metric whose one call takes this long.
+double seconds_to_time_collective(double microseconds);
+Workload command_workload(const std::string& name, const Strings& command, bool has_figure);
+
+}  // namespace ompitool

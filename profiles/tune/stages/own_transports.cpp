@@ -1,0 +1,40 @@
+// The stages that tune an MPI's own shared memory and TCP.
+#include "profiles/tune/stages/reporting.hpp"
+
+namespace ompitool {
+namespace {
+
+StageResult tune_own_transport(const StageContext& context, bool between_nodes) {
+  const Site& site = context.site;
+  Placement placement = site.two_ranks(between_nodes);
+  const Inspection& job = context.paths.of(placement);
+  if (auto result = skipped_if_crowded(context.name, job)) return *result;
+  placement.pinned = site.mpi.pinned_choice(job.path);
+
+  const SearchSpace space({site.mpi.name()}, site.variables);
+  std::vector<Dimension> dimensions;
+  for (const Tunable& tunable : space.tunables_for(context.name)) {
+    Dimension choices = tunable.values_from == "single copy"
+                            ? site.mpi.single_copy_choices(site.nodes[0], site.variables)
+                            : space.choices_of(tunable, context.base, site.request.fixed);
+    std::erase_if(choices, [&](const Config& choice) { return site.request.fixed.contains(choice.begin()->first); });
+    dimensions.push_back(std::move(choices));
+  }
+
+  const auto complete = [&](Config config) {
+    config = space.completed(std::move(config));
+    return between_nodes ? config : site.mpi.with_room_for(std::move(config), site.variables);
+  };
+  Search search = context.search_on(context.workload(placement, between_nodes ? Span::network : Span::node));
+  const Climb reached =
+      climb(search, context.base, dimensions, context.budget.until(), {.complete = complete, .thorough = true});
+  return result_of(context, search, reached, dimensions);
+}
+
+}  // namespace
+
+StageResults tune_shared_memory(const StageContext& context) { return {tune_own_transport(context, false)}; }
+
+StageResults tune_tcp(const StageContext& context) { return {tune_own_transport(context, true)}; }
+
+}  // namespace ompitool

@@ -1,0 +1,86 @@
+// The user's own search: --param NAME=V1,V2.
+#include "libcore/base/error.hpp"
+#include "libcore/base/units.hpp"
+#include "profiles/tune/stages/reporting.hpp"
+
+namespace ompitool {
+namespace {
+
+/// Values part at commas; at "|" instead if there is one, for values that are lists themselves.
+Strings values_of(const std::string& text) {
+  Strings values;
+  for (const auto& item : split(text, has(text, '|') ? "|" : ",")) {
+    if (!glob_matches("[0-9]*:[0-9]*", item)) {
+      add_unique(values, item);
+      continue;
+    }
+    for (const auto number : parse_sizes(item)) add_unique(values, std::to_string(number));
+  }
+  return values;
+}
+
+/// Every way to change two parameters at once, for gains that neither shows alone.
+Dimension joint_changes(const std::vector<Dimension>& dimensions) {
+  Dimension joint;
+  for (std::size_t first = 0; first < dimensions.size(); ++first)
+    for (std::size_t second = first + 1; second < dimensions.size(); ++second) {
+      if (joint.size() + dimensions[first].size() * dimensions[second].size() > 12) return {};
+      for (const auto& a : dimensions[first])
+        for (const auto& b : dimensions[second]) joint.push_back(merged(a, b));
+    }
+  return joint;
+}
+
+/// Only a search of the chosen BTL's own parameters is sure to leave the choice of components alone.
+bool keeps_the_path(const MpiPath& path, const std::string& variable) {
+  if (path.btl == "tcp") return variable.starts_with("OMPI_MCA_btl_tcp_");
+  return variable.starts_with("OMPI_MCA_btl_vader_") || variable.starts_with("OMPI_MCA_btl_sm_");
+}
+
+}  // namespace
+
+Named<Strings> parse_user_parameters(const Strings& parameters) {
+  constexpr std::size_t most_values = 256;
+  Named<Strings> parsed;
+  for (const auto& text : parameters) {
+    const auto equals = text.find('=');
+    const Strings values = equals == std::string::npos ? Strings() : values_of(text.substr(equals + 1));
+    const std::string name = text.substr(0, equals);
+    if (values.empty() || !is_word(name))
+      throw bad_input("--param '{}' is not NAME=V1,V2 or NAME=FROM:TO", printable(text));
+    if (values.size() > most_values)
+      throw bad_input("--param {} has {} values, and the limit is {}; use a larger step", name, values.size(),
+                      most_values);
+    parsed.emplace_back(is_fabric_variable(name) ? name : "OMPI_MCA_" + name, values);
+  }
+  return parsed;
+}
+
+StageResults tune_user_parameters(const StageContext& context) {
+  const Site& site = context.site;
+  const Named<Strings> parameters = parse_user_parameters(site.request.parameters);
+  std::vector<Dimension> dimensions;
+  for (const auto& [variable, values] : parameters) {
+    Dimension& dimension = dimensions.emplace_back();
+    for (const auto& value : values)
+      if (!site.variables.starts_at(variable, value)) dimension.push_back({{variable, value}});
+  }
+
+  Placement placement = site.two_ranks(true);
+  if (site.request.command.empty()) {
+    const Inspection& job = context.paths.of(placement);
+    if (auto result = skipped_if_crowded(context.name, job)) return {*result};
+    if (std::all_of(parameters.begin(), parameters.end(),
+                    [&](const auto& parameter) { return keeps_the_path(job.path, parameter.first); }))
+      placement.pinned = site.mpi.pinned_choice(job.path);
+  }
+
+  const ClimbOptions options;
+  Search search = context.search_on(context.workload(placement, site.has_network() ? Span::network : Span::node));
+  Climb reached = climb(search, context.base, dimensions, context.budget.until(), options);
+  if (reached.steps.empty() && !reached.out_of_time && search.has_measured_a_candidate())
+    reached = climb(search, context.base, {joint_changes(dimensions)}, context.budget.until(), options);
+  return {result_of(context, search, reached, dimensions)};
+}
+
+}  // namespace ompitool
