@@ -7,6 +7,21 @@
 namespace ompitool {
 namespace {
 
+NotChecked gaps_in(const std::vector<ProviderEntry>& providers, const Arguments& arguments) {
+  NotChecked gaps;
+  if (arguments.flag("verify")) {
+    gaps.push_back({"transfers to other nodes", "both ends were on this one"});
+    const auto is_skipped = [](const ProviderEntry& entry) { return entry.proof.outcome == Proof::skipped; };
+    if (std::any_of(providers.begin(), providers.end(), is_skipped))
+      gaps.push_back({"datagram endpoints", "only reliable ones are tried"});
+  } else {
+    gaps.push_back({"whether a provider can carry data", "they were only listed; pass --verify"});
+  }
+  if (std::getenv("FI_PROVIDER") != nullptr)
+    gaps.push_back({"the providers that FI_PROVIDER hides", "it is set in this shell"});
+  return gaps;
+}
+
 Answer run_dump_providers(const Arguments& arguments) {
   const double timeout = arguments.timeout(15);
   ProviderQuery query{arguments.text("provider"), arguments.all("caps"), arguments.text("ep-type")};
@@ -39,7 +54,8 @@ Answer run_dump_providers(const Arguments& arguments) {
   }
   return {{{"conditions", {{"libfabric", listing.version}, {"library", listing.path}, {"for", wanted_mpi}}},
            {"providers", providers}},
-          findings};
+          findings,
+          gaps_in(providers, arguments)};
 }
 
 }  // namespace

@@ -122,7 +122,8 @@ Answer run_params_diff(const Arguments& arguments) {
            {"a", sources[0]},
            {"b", sources[1]},
            {"differences", differences}},
-          findings};
+          findings,
+          {{"whether the settings are valid", "see: ompitool params lint"}}};
 }
 
 }  // namespace

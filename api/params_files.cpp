@@ -75,6 +75,9 @@ Answer run_params_export(const Arguments& arguments) {
   else if (!output.empty() && text != existing)
     write_atomically(output, text);
   std::erase(backups, "");
+  NotChecked gaps = {{"whether the profile helps here", "see: ompitool tune --check"}};
+  if (!written.mca.empty() && registries_for(arguments).series() == nullptr)
+    gaps.push_back({"the MCA names and values", "there is no Open MPI here; pass --target"});
   return {{{"conditions", {{"form", target.form}, {"series", target.series != nullptr ? target.series->name : ""}}},
            {"text", text},
            {"output", output},
@@ -82,7 +85,8 @@ Answer run_params_export(const Arguments& arguments) {
            {"settings", profile.mca.size() + profile.env.size()},
            {"rules_file", profile.collectives.empty() ? "" : target.rules_file},
            {"backup", join(backups)}},
-          notes};
+          notes,
+          gaps};
 }
 
 }  // namespace

@@ -62,7 +62,14 @@ Answer run_params_lint(const Arguments& arguments) {
   }
   Findings findings = paths.empty() ? linter.review_live(current_environment(), launch_choices(arguments)) : Findings();
   for (const auto& path : paths) append(findings, review(path).findings);
-  return {report, findings};
+  NotChecked gaps = gaps_in_lint(findings);
+  if (!paths.empty())
+    gaps.push_back({"conflicts with the environment and other files",
+                    "each file was read on its own; for the live settings, name none"});
+  if (!registries.is_installed())
+    gaps.push_back({"whether a build has the components", "--target takes all of them as built"});
+  gaps.push_back({"whether the interfaces and devices that settings name exist", "see: ompitool probe"});
+  return {report, findings, gaps};
 }
 
 }  // namespace

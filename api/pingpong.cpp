@@ -108,6 +108,13 @@ Findings findings_in(const SweepResult& measured) {
   return findings;
 }
 
+NotChecked gaps_in(const Sweep& sweep) {
+  NotChecked gaps = {{"whether the figures reach the link's own rate", "they are not compared with it"},
+                     {"packet loss", "no counters were read"}};
+  if (!sweep.verify) gaps.push_back({"whether the data arrived intact", "pass --verify"});
+  return gaps;
+}
+
 Answer between_two(const Arguments& arguments, const Strings& names, const Sweep& sweep, const Peer& peer) {
   Instruments instruments(arguments, names);
   SweepResult measured{{sweep.run.operation, sweep.run.mode, sweep.run.payload, sweep.verify}};
@@ -116,6 +123,10 @@ Answer between_two(const Arguments& arguments, const Strings& names, const Sweep
     append(measured.results, measurement.results);
   };
   Findings failures;
+  NotChecked gaps = gaps_in(sweep);
+  gaps.push_back(peer.host.empty()
+                     ? Unexamined{"the network", "both ends were on this node; name a host, or pass --hosts"}
+                     : Unexamined{"other networks, and this one under load", "one path was measured, alone"});
   // A server serves one session, so its links share it; on one node each gets its own, and fails alone.
   std::vector<std::vector<LinkRequest>> sessions;
   for (const auto& name : names) {
@@ -137,12 +148,13 @@ Answer between_two(const Arguments& arguments, const Strings& names, const Sweep
       for (const auto& link : links)
         if (find_by(measured.transports, &LinkConditions::transport, link.transport) == nullptr)
           missed.push_back(link.transport);
+      gaps.push_back({join(missed), "the measurement failed"});
       failures.push_back({"transfer.failed", Severity::error, join(missed) + " could not be measured", error.what(),
                           missed.size() > 1 ? "the failure of " + missed[0] + " ended the session; run again without it"
                                             : "see: ompitool probe"});
     }
   }
-  Answer report{measured, failures, {}, failures.empty() ? Status::ok : Status::unavailable};
+  Answer report{measured, failures, gaps, failures.empty() ? Status::ok : Status::unavailable};
   append(report.findings, findings_in(measured));
   return report;
 }
@@ -178,7 +190,16 @@ Answer all_pairs(const Arguments& arguments, const Strings& names, Sweep sweep) 
   const std::string path = none_works ? "" : fmt::format("{} to {}: {}", working->a, working->b, working->path);
   const AllPairsResult measured{
       {names[0], path, fleet.launcher(), survey.rounds, sweep.sizes[0], sweep.sizes[1]}, options.hosts, survey.pairs};
-  return {measured, survey.findings, {}, none_works ? Status::unavailable : Status::ok};
+  NotChecked gaps = gaps_in(sweep);
+  append(gaps,
+         {{"other networks between the hosts", "one path was measured for each pair; choose another with --device"},
+          {"uplinks under load", "suspects are measured again alone, so a fault that needs load is cleared"},
+          {"a fault that most hosts share, or a loss of less than 40%", "pairs are judged against each other"}});
+  const std::size_t all = options.hosts.size() * (options.hosts.size() - 1) / 2;
+  if (survey.pairs.size() < all)
+    gaps.push_back({fmt::format("{} of the {} pairs", all - survey.pairs.size(), all),
+                    "--rounds leaves them out, or one of their hosts failed"});
+  return {measured, survey.findings, gaps, none_works ? Status::unavailable : Status::ok};
 }
 
 Answer run_pingpong(const Arguments& arguments) {

@@ -1,7 +1,11 @@
+#include <set>
+
 #include "api/operation.hpp"
 #include "libcore/base/error.hpp"
 #include "libcore/capture/capture.hpp"
+#include "libcore/checks/cluster.hpp"
 #include "libcore/host/snapshot_file.hpp"
+#include "libcore/launch/host_list.hpp"
 #include "libcore/mpis/known.hpp"
 #include "profiles/profile.hpp"
 #include "transports/cluster/agent.hpp"
@@ -11,6 +15,8 @@
 namespace ompitool {
 namespace {
 
+const Unexamined speed_of_links{"the speed of the links", "nothing was timed; see: ompitool pingpong"};
+
 Answer node_report(const Snapshot& node) {
   Json verdict;
   if (const auto predicted = predict(node)) {
@@ -19,8 +25,11 @@ Answer node_report(const Snapshot& node) {
     verdict["between_nodes"]["summary"] = predicted->between_nodes.summary();
   }
   const Json mpi = node.mpi ? Json(mpi_on(node).title_of(node.mpi->version)) : Json();
+  NotChecked gaps = gaps_in(node);
+  append(gaps, {{"other nodes, and the network to them", "one node was examined; pass --hosts"}, speed_of_links});
   return {{{"conditions", {{"source", node.source}}}, {"mpi", mpi}, {"verdict", verdict}, {"snapshot", node}},
-          diagnose(node)};
+          diagnose(node),
+          gaps};
 }
 
 void add_verification(Answer& report, const Snapshot& node, const Arguments& arguments) {
@@ -47,12 +56,17 @@ void add_verification(Answer& report, const Snapshot& node, const Arguments& arg
     if (!is_used && !provider.name.starts_with("efa")) finding.severity = Severity::info;
     findings.push_back(std::move(finding));
   }
+  if (!verified.within_node) report.not_checked.push_back({"whether a job really starts", "none could be tried"});
+  report.not_checked.push_back({"a job across nodes, collectives and one-sided calls",
+                                "--verify sends messages between two ranks of this node"});
   report.keys["verified"] = verified;
 }
 
 Answer cluster_report(const ClusterComparison& comparison, Findings findings) {
   append(findings, comparison.findings());
-  return {{{"conditions", {{"nodes", comparison.size()}}}, {"groups", comparison.groups()}}, findings};
+  NotChecked gaps = comparison.gaps();
+  gaps.push_back(speed_of_links);
+  return {{{"conditions", {{"nodes", comparison.size()}}}, {"groups", comparison.groups()}}, findings, gaps};
 }
 
 Answer probe_hosts(const Arguments& arguments, SnapshotWriter* writer) {
@@ -61,17 +75,25 @@ Answer probe_hosts(const Arguments& arguments, SnapshotWriter* writer) {
   Fleet fleet(options);
   ClusterComparison comparison;
   ReachCheck reach;
+  std::set<std::string> unseen(options.hosts.begin(), options.hosts.end());
   Findings findings =
       gather_snapshots(fleet, options.mpi, arguments.all("program"), options.timeout, [&](const Snapshot& node) {
         comparison.add(node);
         reach.add(node);
+        unseen.erase(node.host);
         if (writer != nullptr) writer->add(node);
       });
   arguments.progress().step("checking reachability and the path MTU");
-  append(findings, reach.run(fleet));
+  NotChecked gaps;
+  append(findings, reach.run(fleet, gaps));
   append(findings, fleet.lost_hosts());
   if (writer != nullptr) writer->add(findings);
   Answer report = cluster_report(comparison, findings);
+  if (!unseen.empty())
+    gaps.push_back({"everything on " + compress_hosts({unseen.begin(), unseen.end()}), "no snapshot came from there"});
+  gaps.push_back({"the settings and modules of this shell",
+                  "each node was examined in the environment that the launcher gave it"});
+  append(report.not_checked, gaps);
   report.keys["conditions"]["launcher"] = fleet.launcher();
   if (comparison.size() == 0) report.status = Status::unavailable;
   return report;
@@ -118,6 +140,7 @@ Answer run_probe(const Arguments& arguments) {
     report = probe_hosts(arguments, saving);
   } else if (arguments.given("from")) {
     report = probe_files(arguments.all("from"), saving);
+    report.not_checked.push_back({"the state of the nodes now", "saved snapshots were read"});
   } else {
     const Snapshot node = capture({arguments.text("mpi"), arguments.text("sysroot"), arguments.text("topology"),
                                    arguments.all("program"), arguments.timeout(15)});
@@ -125,6 +148,9 @@ Answer run_probe(const Arguments& arguments) {
     report = node_report(node);
     if (arguments.flag("verify")) add_verification(report, node, arguments);
   }
+  if (!arguments.flag("verify"))
+    report.not_checked.push_back(
+        {"whether a job really starts, and on which path", "no job was run; on a node, pass --verify"});
   if (saving != nullptr && report.status == Status::ok) writer.save(arguments.text("save"));
   if (arguments.given("fix-profile"))
     write_fix_profile(arguments.text("fix-profile"), report.findings, arguments.all("ignore"));

@@ -73,7 +73,10 @@ Answer run_select(const Arguments& arguments) {
                             ? "no profile fits this node"
                             : "no profile that fits this node offers " + join(policy.require, " or "),
                         "", "see why: ompitool select --explain"});
-  return {report, findings};
+  return {report,
+          findings,
+          {{"whether the job's MPI can load what the profile names, and takes its values",
+            "select starts no process; see: ompitool params lint"}}};
 }
 
 }  // namespace

@@ -44,8 +44,7 @@ std::string providers_text(const Json& report) {
   }
   const Json& conditions = report.at("conditions");
   return fmt::format("libfabric {} ({})\n", shown(conditions, "libfabric"), shown(conditions, "library")) +
-         (providers.empty() ? "no provider matches\n" : table(rows, "rllllllrl")) + details +
-         findings_text(report.at("findings"));
+         (providers.empty() ? "no provider matches\n" : table(rows, "rllllllrl")) + details + closing_text(report);
 }
 
 }  // namespace

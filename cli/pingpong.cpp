@@ -4,87 +4,98 @@
 #include "cli/render/terminal.hpp"
 #include "cli/views.hpp"
 #include "libcore/base/units.hpp"
+#include "libcore/measure/result.hpp"
 
 namespace ompitool::cli {
 namespace {
 
-std::vector<Curve> curves(const Json& report, bool latency) {
-  std::vector<Curve> series;
-  for (const auto& result : report.at("results")) {
-    if (series.empty() || series.back().name != text_of(result, "transport"))
-      series.push_back({text_of(result, "transport")});
-    series.back().points.push_back(
-        {result.at("bytes"), latency ? result.at("latency_us").at("median") : result.at("bandwidth_mb_s")});
+std::vector<Curve> curves(const SweepResult& sweep, bool of_latency) {
+  std::vector<Curve> all;
+  for (const SizeResult& result : sweep.results) {
+    if (all.empty() || all.back().name != result.transport) all.push_back({result.transport});
+    all.back().points.push_back(
+        {static_cast<double>(result.bytes), of_latency ? result.latency_us.median : result.bandwidth_mb_s});
   }
-  return series;
+  return all;
 }
 
-std::vector<Strings> detail_rows(const Json& report, const std::string& transport) {
+std::vector<Strings> detail_rows(const SweepResult& sweep, const std::string& transport) {
   std::vector<Strings> rows = {{"size", "min us", "median", "mean", "p99", "p99.9", "max", "MB/s", "msg/s"}};
-  for (const auto& result : report.at("results")) {
-    if (result.at("transport") != transport) continue;
-    rows.push_back({format_size(result.at("bytes"))});
-    for (const auto& value : result.at("latency_us")) rows.back().push_back(figure(value));
-    append(rows.back(), {figure(result.at("bandwidth_mb_s")), figure(result.at("messages_per_s"))});
+  for (const SizeResult& result : sweep.results) {
+    if (result.transport != transport) continue;
+    const Summary& latency = result.latency_us;
+    rows.push_back({format_size(result.bytes)});
+    for (const double value : {latency.min, latency.median, latency.mean, latency.p99, latency.p99_9, latency.max,
+                               result.bandwidth_mb_s, result.messages_per_s})
+      rows.back().push_back(figure(value));
   }
   return rows;
 }
 
-std::vector<Strings> side_by_side(const Json& report) {
+std::vector<Strings> side_by_side(const SweepResult& sweep) {
   std::vector<Strings> rows = {{"size"}};
-  for (const bool latency : {true, false}) {
-    for (const auto& series : curves(report, latency)) {
-      rows[0].push_back(series.name + (latency ? " us" : " MB/s"));
-      rows.resize(series.points.size() + 1);
-      for (std::size_t index = 0; index < series.points.size(); ++index) {
+  for (const bool of_latency : {true, false}) {
+    for (const Curve& curve : curves(sweep, of_latency)) {
+      rows[0].push_back(curve.name + (of_latency ? " us" : " MB/s"));
+      rows.resize(curve.points.size() + 1);
+      for (std::size_t index = 0; index < curve.points.size(); ++index) {
         if (rows[index + 1].empty())
-          rows[index + 1] = {format_size(static_cast<std::uint64_t>(series.points[index].bytes))};
-        rows[index + 1].push_back(figure(series.points[index].value));
+          rows[index + 1] = {format_size(static_cast<std::uint64_t>(curve.points[index].bytes))};
+        rows[index + 1].push_back(figure(curve.points[index].value));
       }
     }
   }
   return rows;
 }
 
-std::string transport_line(const Json& transport) {
-  return fmt::format("{}: {}; peer {}{}{}", shown(transport, "transport"), shown(transport, "path"),
-                     shown(transport, "peer"), transport.contains("cpus") ? "; CPUs " + shown(transport, "cpus") : "",
-                     transport.contains("shared") ? " (sharing " + shown(transport, "shared") + ")" : "");
+std::string transport_line(const LinkConditions& link) {
+  std::string line = fmt::format("{}: {}; peer {}", link.transport, link.path, link.peer);
+  if (!link.cpus.empty()) line += fmt::format("; CPUs {}, {}", link.cpus.front(), link.cpus.back());
+  if (!link.shared.empty()) line += " (sharing " + link.shared + ")";
+  return printable(line);
+}
+
+std::string all_pairs_text(const AllPairsResult& measured) {
+  const PairConditions& conditions = measured.conditions;
+  return fmt::format("{} pair(s) in {} round(s) over {}{}\n{}\n", measured.pairs.size(), conditions.rounds,
+                     conditions.transport, conditions.path.empty() ? "" : "; " + printable(conditions.path),
+                     terminal_heat_map(measured));
+}
+
+std::string sweep_text(const SweepResult& sweep) {
+  if (sweep.transports.empty()) return "";
+  std::string text;
+  for (const auto& link : sweep.transports) text += transport_line(link) + "\n";
+  const SweepConditions& conditions = sweep.conditions;
+  text += fmt::format("{} {}, payload {}; latency is {}{}\n\n", name_of(conditions.op), name_of(conditions.mode),
+                      name_of(conditions.payload),
+                      conditions.op == Operation::send ? "half a round trip" : "one completed operation",
+                      conditions.verified ? "; every byte checked" : "");
+  text += table(sweep.transports.size() == 1 ? detail_rows(sweep, sweep.transports[0].transport) : side_by_side(sweep),
+                "r");
+  const bool of_latency = conditions.mode == Mode::latency;
+  return text + terminal_plot(of_latency ? "median latency, us" : "bandwidth, MB/s", curves(sweep, of_latency));
 }
 
 std::string pingpong_text(const Json& report) {
   if (report.contains("served")) return "served one session\n";
-  const Json &findings = report.at("findings"), &conditions = report.at("conditions");
-  if (report.contains("pairs"))
-    return fmt::format("{} pair(s) in {} round(s) over {}{}\n{}\n", report.at("pairs").size(),
-                       shown(conditions, "rounds"), shown(conditions, "transport"),
-                       text_of(conditions, "path").empty() ? "" : "; " + shown(conditions, "path"),
-                       terminal_heat_map(report)) +
-           closing_text(report);
-  std::string text;
-  const Json& transports = report.at("transports");
-  for (const auto& transport : transports) text += transport_line(transport) + "\n";
-  if (transports.empty()) return findings_text(findings);
-  const bool latency = conditions.at("mode") == "latency";
-  text += fmt::format("{} {}, payload {}; latency is {}{}\n\n", shown(conditions, "op"), shown(conditions, "mode"),
-                      shown(conditions, "payload"),
-                      conditions.at("op") == "send" ? "half a round trip" : "one completed operation",
-                      conditions.at("verified") == true ? "; every byte checked" : "");
-  text +=
-      table(transports.size() == 1 ? detail_rows(report, transports[0].at("transport")) : side_by_side(report), "r");
-  return text + terminal_plot(latency ? "median latency, us" : "bandwidth, MB/s", curves(report, latency)) +
-         findings_text(findings);
+  const std::string saved = to_text(report);
+  return (report.contains("pairs") ? all_pairs_text(read_result<AllPairsResult>(saved))
+                                   : sweep_text(read_result<SweepResult>(saved))) +
+         closing_text(report);
 }
 
 std::string pingpong_html(const Json& report) {
-  if (report.contains("pairs")) return html_page("All pairs", report, svg_heat_map(report));
+  if (report.contains("pairs"))
+    return html_page("All pairs", report, svg_heat_map(read_result<AllPairsResult>(to_text(report))));
   if (report.contains("served"))
     return html_page("Ping-pong", report, "<p>This end only served; the other one has the figures.</p>");
+  const auto sweep = read_result<SweepResult>(to_text(report));
   std::string body =
-      svg_plot("Median latency, us", curves(report, true)) + svg_plot("Bandwidth, MB/s", curves(report, false));
-  for (const auto& transport : report.at("transports"))
+      svg_plot("Median latency, us", curves(sweep, true)) + svg_plot("Bandwidth, MB/s", curves(sweep, false));
+  for (const auto& transport : sweep.transports)
     body += "<h2>" + html_escaped(transport_line(transport)) + "</h2>" +
-            html_table(detail_rows(report, transport.at("transport")));
+            html_table(detail_rows(sweep, transport.transport));
   return html_page("Ping-pong", report, body);
 }
 

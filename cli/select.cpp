@@ -12,6 +12,7 @@ std::string select_remarks(const Json& report, bool explain) {
       rows.insert(candidate.at("outcome") == "won" ? rows.begin() : rows.end(),
                   {shown(candidate, "outcome"), shown(candidate, "path") + ": " + shown(candidate, "reason")});
     text = table(rows, "l", "", false);
+    text += not_checked_text(report);
     if (!report.at("left_to_user").empty())
       text += "left as the user set them: " + shown(report, "left_to_user") + "\n";
   }

@@ -2,6 +2,7 @@
 
 #include "libcore/base/json.hpp"
 #include "libcore/base/text.hpp"
+#include "transports/results.hpp"
 
 namespace ompitool::cli {
 
@@ -20,9 +21,9 @@ struct Curve {
 std::string terminal_plot(const std::string& title, const std::vector<Curve>& series);
 std::string svg_plot(const std::string& title, const std::vector<Curve>& series);
 
-/// From a report's `hosts` and `pairs`. Large clusters are shown in blocks, each by its worst pair.
-std::string terminal_heat_map(const Json& report);
-std::string svg_heat_map(const Json& report);
+///  Large clusters are shown in blocks, each by its worst pair.
+std::string terminal_heat_map(const AllPairsResult& measured);
+std::string svg_heat_map(const AllPairsResult& measured);
 
 std::string html_escaped(const std::string& text);
 std::string html_table(const std::vector<Strings>& rows);

@@ -8,8 +8,8 @@ namespace {
 
 /// The sender is the row. A cell holds MB/s; 0 where a pair failed, and less where none was measured.
 struct Grid {
-  Grid(const Json& report, std::size_t most) {
-    const auto hosts = report.at("hosts").get<Strings>();
+  Grid(const AllPairsResult& measured, std::size_t most) {
+    const Strings& hosts = measured.hosts;
     block = (hosts.size() + most - 1) / most;
     std::map<std::string, std::size_t> index;
     for (std::size_t position = 0; position < hosts.size(); ++position) {
@@ -18,10 +18,10 @@ struct Grid {
     }
     cells.assign(labels.size(), std::vector<double>(labels.size(), -1));
     std::vector<double> all;
-    for (const auto& pair : report.at("pairs")) {
-      for (const auto& [from, to, key] : {std::tuple{"a", "b", "forward_mb_s"}, {"b", "a", "backward_mb_s"}}) {
-        const double value = pair.at(key).is_number() ? pair.at(key).get<double>() : 0;
-        double& cell = cells[index.at(pair.at(from))][index.at(pair.at(to))];
+    for (const PairResult& pair : measured.pairs) {
+      for (const auto& [from, to, value] :
+           {std::tuple{pair.a, pair.b, pair.forward_mb_s}, {pair.b, pair.a, pair.backward_mb_s}}) {
+        double& cell = cells[index.at(from)][index.at(to)];
         cell = cell < 0 ? value : std::min(cell, value);
         if (value > 0) all.push_back(value);
       }
@@ -52,10 +52,10 @@ const Strings grade_names = {"not measured", "failed", "under 30%", "under 60%",
 
 }  // namespace
 
-std::string terminal_heat_map(const Json& report) {
+std::string terminal_heat_map(const AllPairsResult& measured) {
   static const Strings marks = {"   ", " X ", " # ", " + ", " : ", " . "},
                        styles = {"0", "97;45", "97;41", "30;43", "30;102", "30;42"};
-  const Grid grid(report, 32);
+  const Grid grid(measured, 32);
   std::size_t margin = 0;
   for (const auto& label : grid.labels) margin = std::max(margin, label.size());
   std::string text = styled(grid.title(), "1") + "\n" + std::string(margin + 4, ' ');
@@ -70,9 +70,9 @@ std::string terminal_heat_map(const Json& report) {
   return text + "\n";
 }
 
-std::string svg_heat_map(const Json& report) {
+std::string svg_heat_map(const AllPairsResult& measured) {
   static const Strings colours = {"#f3f3f3", "#222", "#d7301f", "#fc8d59", "#bdd7e7", "#4a98c9"};
-  const Grid grid(report, 100);
+  const Grid grid(measured, 100);
   const std::size_t count = grid.labels.size(), side = std::clamp<std::size_t>(1000 / count, 10, 46), margin = 100;
   std::string svg =
       fmt::format(R"svg(<h2>{0}</h2><svg viewBox="0 0 {1} {1}" width="{1}" role="img"><title>{0}</title>)svg",

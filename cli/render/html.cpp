@@ -41,6 +41,10 @@ std::string html_page(const std::string& title, const Json& report, const std::s
         "<div class=\"finding {0}\"><b>{0}: {1}</b> {2} <code>[{3}]</code><br>{4}<pre>{5}</pre></div>\n",
         field("severity"), field("host_list"), field("message"), field("id"), field("evidence"), field("fix"));
   }
+  for (const auto& item : member(report, "not_checked"))
+    findings +=
+        "<p class=\"conditions\">Not checked: " + html_escaped(text_of(item, "what") + ": " + text_of(item, "why")) +
+        "</p>\n";
   return fmt::format(
       "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\"><meta name=\"viewport\" "
       "content=\"width=device-width\"><title>{0}</title><style>{1}</style></head>\n"

@@ -26,9 +26,7 @@ std::string styled(const std::string& text, const std::string& style) {
   return in_colour ? fmt::format("\x1b[{}m{}\x1b[0m", style, text) : text;
 }
 
-std::string figure(const Json& number) {
-  if (!number.is_number()) return "-";
-  const double value = number.get<double>();
+std::string figure(double value) {
   return fmt::format("{:.{}f}", value, value >= 1000 ? 0 : value >= 100 ? 1 : value >= 1 ? 2 : 3);
 }
 

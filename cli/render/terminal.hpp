@@ -9,8 +9,8 @@ namespace ompitool::cli {
 
 /// The text in an SGR style such as "1;31", if stdout is a terminal and NO_COLOR is not set.
 std::string styled(const std::string& text, const std::string& style);
-/// Three or four significant digits, without an exponent; "-" for null.
-std::string figure(const Json& number);
+/// Three or four significant digits, without an exponent.
+std::string figure(double value);
 /// A member as text that is safe to print; a list is joined with commas.
 std::string shown(const Json& object, const char* key);
 /// Aligned columns. `alignment` has an l or an r for each; the last letter holds for the rest.

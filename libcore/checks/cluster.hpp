@@ -1,6 +1,7 @@
 #pragma once
 
 #include "libcore/checks/checks.hpp"
+#include "libcore/checks/coverage.hpp"
 
 namespace ompitool {
 
@@ -23,6 +24,8 @@ class ClusterComparison {
   [[nodiscard]] std::vector<NodeGroup> groups() const;
   /// Each node's own findings, printed once however many share them, and the differences.
   [[nodiscard]] Findings findings() const;
+  /// What could not be examined, with the hosts if it is not all of them.
+  [[nodiscard]] NotChecked gaps() const;
 
  private:
   using HostsBy = std::map<std::string, Strings>;
@@ -33,6 +36,8 @@ class ClusterComparison {
   std::map<std::string, int> hosts_;
   std::map<StringMap, Strings> groups_;
   std::map<std::string, Finding> shared_findings_;
+  /// By what, and why.
+  std::map<std::pair<std::string, std::string>, Strings> gaps_;
   HostsBy addresses_, pkeys_;
   std::map<std::string, HostsBy> gid_meanings_;
   Strings hosts_with_pkeys_;
@@ -42,16 +47,5 @@ class ClusterComparison {
   /// The addresses that the TCP BTL would use somewhere, and the subnets that it should.
   std::map<std::string, std::string> eligible_addresses_;
 };
-
-using HostPair = std::pair<std::string, std::string>;
-
-struct Blame {
-  Strings hosts;
-  /// The bad pairs that no blamed host explains.
-  std::vector<HostPair> links;
-};
-
-/// Blames a host when most of its tested partners fail with it, and the link otherwise.
-Blame assign_blame(const std::vector<HostPair>& tested, const std::vector<HostPair>& bad);
 
 }  // namespace ompitool

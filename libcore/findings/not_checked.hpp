@@ -1,6 +1,6 @@
 #pragma once
 
-#include "libcore/base/fields.hpp"
+#include "libcore/findings/finding.hpp"
 
 namespace ompitool {
 
@@ -14,5 +14,8 @@ struct Unexamined {
   OMPITOOL_FIELDS(what, why)
 };
 using NotChecked = std::vector<Unexamined>;
+
+/// The settings and files of which lint's findings say that it could not judge them.
+NotChecked gaps_in_lint(const Findings& findings);
 
 }  // namespace ompitool

@@ -2,6 +2,7 @@
 #include <set>
 
 #include "libcore/base/helper.hpp"
+#include "libcore/mpis/known.hpp"
 #include "transports/cluster/pairs.hpp"
 #include "transports/cluster/requests.hpp"
 

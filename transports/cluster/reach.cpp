@@ -6,6 +6,7 @@
 
 #include "libcore/base/error.hpp"
 #include "libcore/base/subnet.hpp"
+#include "libcore/host/networks.hpp"
 #include "libcore/launch/host_list.hpp"
 #include "transports/control/socket.hpp"
 
@@ -13,6 +14,7 @@ namespace ompitool {
 namespace {
 
 constexpr double connect_seconds = 3;
+constexpr std::size_t most_hosts_for_all_pairs = 16;
 constexpr int ip_and_udp_headers = 28, smallest_mtu = 576;
 
 /// Whether a packet of this size gets there unfragmented. The answer is small, so it tests one direction.
@@ -45,7 +47,7 @@ int path_mtu(const SocketAddress& target, const std::string& token, int wanted) 
 std::set<std::size_t> partners_of(std::size_t index, std::size_t count) {
   std::set<std::size_t> partners;
   std::vector<std::size_t> distances = {1, 2, count / 5, count / 3};
-  if (count <= 16) distances = {1, 2, 3, 4, 5, 6, 7, 8};
+  if (count <= most_hosts_for_all_pairs) distances = {1, 2, 3, 4, 5, 6, 7, 8};
   for (const auto distance : distances)
     partners.insert({(index + distance) % count, (index + count - distance % count) % count});
   partners.erase(index);
@@ -169,7 +171,7 @@ std::vector<ReachTarget> ReachCheck::targets_on(const std::string& from, const s
   return targets;
 }
 
-Findings ReachCheck::run(Fleet& fleet) const {
+Findings ReachCheck::run(Fleet& fleet, NotChecked& gaps) const {
   std::map<std::string, ListenRequest::Answer> ports;
   fleet.ask_all(ListenRequest{connect_seconds}, 30,
                 [&](const std::string& host, const auto& reply) { ports[host] = reply.answer; });
@@ -182,12 +184,14 @@ Findings ReachCheck::run(Fleet& fleet) const {
   std::vector<HostPair> tested;
   Fault dropped, refused, unrouted, narrow;
   Strings unchecked;
+  Strings without_mtu;
   fleet.ask(requests, 45, [&](const std::string& from, const auto& reply) {
     for (const ReachTarget& result : reply.answer.results) {
       const std::string& to = result.host;
       const std::string route = fmt::format("from {} to {} ({})", from, to, result.address);
       const int error = result.error, wanted = result.mtu, carried = result.path_mtu.value_or(wanted);
       tested.emplace_back(from, to);
+      if (error == 0 && result.path_mtu.value_or(0) == 0) add_unique(without_mtu, to);
       if (error != 0)
         (error == ETIMEDOUT      ? dropped
          : error == ECONNREFUSED ? refused
@@ -200,6 +204,12 @@ Findings ReachCheck::run(Fleet& fleet) const {
                    fmt::format("{}, packets of {} bytes pass and those of {} are lost", route, carried, wanted));
     }
   });
+  if (hosts.size() > most_hosts_for_all_pairs)
+    gaps.push_back({"reachability and the path MTU of most pairs", "each host tried 8 others"});
+  if (tested.empty()) gaps.push_back({"reachability and the path MTU", "no two hosts have IPv4 addresses to try"});
+  if (!without_mtu.empty())
+    gaps.push_back({"the path MTU to " + compress_hosts(without_mtu), "no UDP packet was answered in time"});
+
   Findings findings;
   const std::string open_firewall =
       "let the firewall pass all TCP ports between nodes: MPI chooses its ports at run time";

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "libcore/checks/cluster.hpp"
+#include "libcore/checks/blame.hpp"
+#include "libcore/findings/not_checked.hpp"
 #include "libcore/launch/fleet.hpp"
 #include "transports/cluster/requests.hpp"
 
@@ -10,8 +11,8 @@ namespace ompitool {
 class ReachCheck {
  public:
   void add(const Snapshot& node);
-  /// Up to 16 hosts try all others; in larger clusters each tries 8.
-  Findings run(Fleet& fleet) const;
+  /// Up to 16 hosts try all others; in larger clusters each tries 8. What is left out is added to `gaps`.
+  Findings run(Fleet& fleet, NotChecked& gaps) const;
 
  private:
   struct Address {

@@ -45,7 +45,7 @@ bool improve(Search& search, Climb& climb, const Dimension& dimension, double un
   }
 
   const auto is_untried = [&](const Config& config) {
-    return search.gains(climb.best, config).empty() && !search.rejected().contains(config);
+    return !search.was_judged(climb.best, config) && !search.rejected().contains(config);
   };
   climb.out_of_time = climb.out_of_time || std::any_of(candidates.begin(), candidates.end(), is_untried);
   return false;

@@ -107,7 +107,9 @@ std::vector<double> Search::typical_costs(const Config& config) {
 
 std::vector<Config> Search::race(const Config& base, const std::vector<Config>& candidates, double until,
                                  double launches_afterwards) {
-  constexpr int most_rounds = 4;
+  // Three rounds decide. More are for candidates that have not yet run under the same conditions as the base.
+  constexpr int deciding_rounds = 3;
+  constexpr int most_rounds = 8;
   std::vector<Config> alive = candidates;
   std::map<Config, double> scores;
   const auto is_unjudged = [&](const Config& config) { return !scores.contains(config); };
@@ -115,6 +117,7 @@ std::vector<Config> Search::race(const Config& base, const std::vector<Config>& 
 
   for (int round = 0; round < most_rounds && !alive.empty(); ++round) {
     std::vector<Config> order = alive;
+    if (round >= deciding_rounds) std::erase_if(order, std::not_fn(is_unjudged));
     // The likeliest candidates come first, in case time runs out within the first round.
     if (round > 0) std::shuffle(order.begin(), order.end(), random_);
     order.insert(order.begin() + static_cast<long>(trials_[base].empty() ? 0 : random_() % order.size()), base);
@@ -124,8 +127,11 @@ std::vector<Config> Search::race(const Config& base, const std::vector<Config>& 
       enter(config, round == 0 ? deadline_ - afterwards / 2 : std::min(until, deadline_ - afterwards));
     }
 
-    for (const auto& config : alive)
-      if (!gains(base, config).empty()) scores[config] = score_of(base, config);
+    for (const auto& config : alive) {
+      if (gains(base, config).empty()) continue;
+      scores[config] = score_of(base, config);
+      judged_.emplace(base, config);
+    }
     const double least = round == 0 ? -std::log(the_rule.clear_loss) : 0;
     std::erase_if(alive, [&](const Config& config) { return rejected_.contains(config) || standing(config) < least; });
     std::stable_sort(alive.begin(), alive.end(),
@@ -134,7 +140,7 @@ std::vector<Config> Search::race(const Config& base, const std::vector<Config>& 
     const auto unjudged = static_cast<std::size_t>(std::count_if(alive.begin(), alive.end(), is_unjudged));
     const std::size_t better_half = std::max<std::size_t>(2, (alive.size() - unjudged + 1) / 2);
     alive.resize(std::min(alive.size(), unjudged + better_half));
-    if (round > 0 && unjudged == 0 && (alive.size() == 1 || round > 1)) break;
+    if (round > 0 && unjudged == 0 && (alive.size() == 1 || round + 1 >= deciding_rounds)) break;
   }
   return rank(base, alive, candidates);
 }

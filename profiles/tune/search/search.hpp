@@ -1,6 +1,7 @@
 #pragma once
 
 #include <random>
+#include <set>
 
 #include "libcore/base/progress.hpp"
 #include "profiles/tune/search/rule.hpp"
@@ -43,6 +44,10 @@ class Search {
 
   /// By the races so far, the logarithm of each metric's typical gain; nothing without comparable trials.
   std::vector<double> gains(const Config& base, const Config& candidate);
+  /// Whether a race has compared it with this base.
+  [[nodiscard]] bool was_judged(const Config& base, const Config& candidate) const {
+    return judged_.contains({base, candidate});
+  }
   /// Whether its lead over the base is more than the best of several gets through luck alone.
   bool leads_clearly(const Config& base, const Config& candidate);
   /// The median of each metric in the races so far.
@@ -87,6 +92,7 @@ class Search {
   std::map<Config, std::vector<Trial>> trials_;
   std::map<Config, double> seconds_;
   std::map<Config, std::string> rejected_;
+  std::set<std::pair<Config, Config>> judged_;
   Strings searched_;
   double latest_seconds_ = 0;
   std::size_t launches_ = 0;
