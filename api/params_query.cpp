@@ -35,6 +35,8 @@ Json describe_parameter(const Parameter& parameter, const Configuration& configu
                 {"synonyms", parameter.synonyms},
                 {"deprecated", parameter.deprecated_names},
                 {"replacement", parameter.replacement},
+                {"inherits", parameter.inherits},
+                {"keys", parameter.keys},
                 {"help", parameter.help}};
   if (resolution.source)
     entry.update(

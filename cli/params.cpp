@@ -34,6 +34,8 @@ std::string show_text(const Json& report) {
                 {"type", fmt::format("{}, level {}, {}, {}", shown(report, "type"), shown(report, "level"),
                                      shown(report, "scope"), shown(report, "presence"))},
                 {"values", join(values)},
+                {"keys", shown(report, "keys")},
+                {"inherits", shown(report, "inherits")},
                 {"synonyms", shown(report, "synonyms")},
                 {"deprecated", shown(report, "deprecated")},
                 {"use instead", shown(report, "replacement")},

@@ -49,6 +49,7 @@ Findings review_match(const Profile& profile) {
 FileReview review_profile(Linter& linter, Registries& registries, const Profile& profile, const std::string& text) {
   Findings findings = review_match(profile);
   for (const auto& variable : profile.env) append(findings, linter.review_variable(variable));
+  append(findings, linter.review_variables_together(profile.env));
   if (profile.mca.empty() && profile.collectives.empty()) return {findings, text};
   const Registry& registry = registries.get("ompi");
   const Series& series = series_of(registry.version);

@@ -129,6 +129,7 @@ inline constexpr FindingKind finding_kinds[] = {
     {Topic::settings, "conflict.overridden", "W", "the override file wins"},
     {Topic::settings, "conflict.env-list", "E", "`-x` beside `mca_base_env_list` on 4.1"},
     {Topic::settings, "conflict.segment-size", "E", "the fragments do not fit the shared segment"},
+    {Topic::settings, "conflict.ucx-segments", "E", "UCX's TCP receive segment is smaller than its send segment"},
     {Topic::settings, "rules.disabled", "W", "`coll_tuned_use_dynamic_rules` is off"},
     {Topic::settings, "rules.missing", "E", "the rules file cannot be read"},
     {Topic::settings, "rules.malformed", "E", "Open MPI will ignore the rules file"},

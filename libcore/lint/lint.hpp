@@ -27,6 +27,8 @@ class Linter {
   SettingReview review(const Registry& registry, const Setting& setting);
   /// A variable of any namespace; nothing for one that belongs to none.
   Findings review_variable(Setting setting);
+  /// What only shows between variables of libraries other than the MPI. Each has its name in the environment.
+  Findings review_variables_together(const Settings& variables);
   /// A file's syntax and each of its settings.
   FileReview review_file(const Registry& registry, const std::string& text, const std::string& path);
   /// The files and the environment that a job would get, in every namespace.

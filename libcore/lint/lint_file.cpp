@@ -106,11 +106,18 @@ class FileLinter {
   }
 
   void check_exports() {
+    Settings variables = parsed_.exports;
+    if (const Setting* list = find_by(parsed_.settings, &Setting::name, "mca_base_env_list"))
+      for (const auto& entry : variables_in_list(list->value))
+        variables.push_back({entry.name, entry.value, Origin::file, path_, list->line});
+    std::erase_if(variables, [](const Setting& variable) { return variable.value.empty(); });
+    for (auto& variable : variables) {
+      variable = {variable.name, std::string(trim(variable.value)), Origin::export_line, path_, variable.line};
+      append(findings_, linter_.review_variable(variable));
+    }
+    append(findings_, linter_.review_variables_together(variables));
+
     if (parsed_.exports.empty()) return;
-    for (const auto& entry : parsed_.exports)
-      if (!entry.value.empty())
-        append(findings_, linter_.review_variable(
-                              {entry.name, std::string(trim(entry.value)), Origin::export_line, path_, entry.line}));
     const int line = parsed_.exports[0].line;
     if (!series_.reads_x_lines && path_.ends_with(".conf")) {
       for (const auto& entry : parsed_.exports)
@@ -181,8 +188,11 @@ Findings Linter::review_live(const StringMap& environment, const LaunchChoices& 
     for (const auto& path : configuration.files())
       append(findings, review_file(*registry, try_read(path, mca_file_limit).value_or(""), path).findings);
   }
+  Settings variables;
   for (const auto& [name, value] : environment)
-    if (!name.starts_with(namespace_named("ompi").env_prefix)) append(findings, review_variable({name, value}));
+    if (!name.starts_with(namespace_named("ompi").env_prefix)) variables.push_back({name, value, Origin::environment});
+  for (const auto& variable : variables) append(findings, review_variable(variable));
+  append(findings, review_variables_together(variables));
   return findings;
 }
 

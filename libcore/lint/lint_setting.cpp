@@ -103,7 +103,7 @@ struct Reviewer {
   void check_value(const Parameter& parameter) {
     const Dialect dialect = registry.space.dialect;
     const Reading reading = read_value(parameter, setting.value, dialect);
-    if (setting.value.empty() && parameter.type != "string" && reading.value)
+    if (setting.value.empty() && parameter.type != "string" && reading.value && dialect != Dialect::ucx)
       return report("value.empty", Severity::warning,
                     fmt::format("{} is empty, which means {}, not the default", setting.name, *reading.value),
                     removal());
@@ -112,7 +112,7 @@ struct Reviewer {
     const auto intended = intended_value(parameter, setting.value, dialect);
     // A leading zero may be meant as octal, as in a file mode.
     const bool octal = reading.value && to_integer(setting.value) && setting.value.starts_with('0');
-    std::string fix = "write " + accepted_values(parameter);
+    std::string fix = "write " + accepted_values(parameter, dialect);
     if (const auto close = nearest(setting.value, keys_of(parameter.enumerators)))
       fix = line_with(setting.name, *close);
     if (intended) fix = octal ? line_with(setting.name, *intended) : std::string(use_corrected_line);
@@ -123,9 +123,9 @@ struct Reviewer {
     const bool other_build = parameter.name.ends_with("single_copy_mechanism") && (typed == "knem" || typed == "xpmem");
     report("value.rejected", other_build ? Severity::warning : Severity::error,
            fmt::format("{} rejects '{}'{}, and {}", setting.name, typed, other_build ? " in a build without it" : "",
-                       dialect == Dialect::mpich                   ? "the job aborts"
-                       : parameter.name.ends_with("_base_verbose") ? "its whole framework fails"
-                                                                   : "the setting is lost"),
+                       dialect == Dialect::mpich || dialect == Dialect::ucx ? "the job aborts"
+                       : parameter.name.ends_with("_base_verbose")          ? "its whole framework fails"
+                                                                            : "the setting is lost"),
            fix);
   }
 

@@ -107,6 +107,24 @@ struct JointLinter {
 
 }  // namespace
 
+Findings Linter::review_variables_together(const Settings& variables) {
+  const std::string send = "UCX_TCP_TX_SEG_SIZE", receive = "UCX_TCP_RX_SEG_SIZE";
+  Settings segments = variables;
+  std::erase_if(segments, [&](const Setting& setting) { return setting.name != send && setting.name != receive; });
+  const Registry* ucx = segments.empty() ? nullptr : registries_.try_get("ucx");
+  if (ucx == nullptr || ucx->find(send) == nullptr || ucx->find(receive) == nullptr) return {};
+
+  const Configuration configuration = Configuration::of(*ucx, segments);
+  const auto bytes = [&](const std::string& name) {
+    return read_value(*ucx->find(name), configuration.value_of(name), Dialect::ucx).number;
+  };
+  if (bytes(receive) >= bytes(send)) return {};
+  return {finding_at(segments[0], ucx->space, "conflict.ucx-segments", Severity::error,
+                     fmt::format("{} ({}) is below {} ({}), so UCX cannot open TCP and MPI_Init fails", receive,
+                                 configuration.value_of(receive), send, configuration.value_of(send)),
+                     written_as({receive, configuration.value_of(send), segments[0].origin}, ucx->space))};
+}
+
 Findings lint_together(const Configuration& configuration) {
   JointLinter linter{configuration};
   for (const auto& [name, resolution] : linter.resolved) {

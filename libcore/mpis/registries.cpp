@@ -15,13 +15,7 @@ Registry Registries::load(const std::string& space) const {
     return cached_registry(space, {"/etc/ld.so.cache"}, [&] {
       return Registry{.parameters = list_libfabric_parameters(timeout_), .exhaustive = false};
     });
-  if (space == "ucx") {
-    const auto info = mpi_ && !mpi_->program("ucx_info").empty() ? mpi_->program("ucx_info") : find_program("ucx_info");
-    if (!info) throw unavailable("ucx_info is not installed, so UCX's variables cannot be listed");
-    return cached_registry(space, {*info}, [&] {
-      return parse_ucx_info(listing_of({*info, "-c", "-f", "-a"}, timeout_));
-    });
-  }
+  if (space == "ucx") return list_ucx_variables(mpi_ ? mpi_->library("libucp.so", timeout_) : "", timeout_);
   if (space == "ompi" && target_ != nullptr) return catalogued_registry(*target_);
   if (mpi_ && has(mpi_->kind->namespaces(), space)) return mpi_->kind->list_parameters(space, &*mpi_, timeout_);
   for (const Mpi* kind : known_mpis())

@@ -58,10 +58,18 @@ const Setting* Configuration::look_up(const Layer& layer, const std::string& nam
   return best != nullptr ? &settings_[best->latest] : nullptr;
 }
 
+Resolution Configuration::inherited(const Parameter& parameter) const {
+  for (const auto& name : parameter.inherits)
+    if (const Setting* setting = look_up(environment_, name, true))
+      return {read_value(parameter, setting->value, registry_->space.dialect).value.value_or(parameter.default_value),
+              *setting};
+  return {parameter.default_value};
+}
+
 Resolution Configuration::resolve(const Parameter& parameter) const {
   Resolution result{parameter.default_value};
   const auto positions = by_parameter_.find(&parameter);
-  if (positions == by_parameter_.end()) return result;
+  if (positions == by_parameter_.end()) return inherited(parameter);
   const Setting* winner = nullptr;
   const auto apply = [&](const Setting* setting) {
     const auto value = read_value(parameter, setting->value, registry_->space.dialect).value;

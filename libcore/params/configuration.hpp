@@ -54,6 +54,8 @@ class Configuration {
   using Layer = std::unordered_map<std::string, Entry>;
 
   void add(Layer& layer, Setting setting);
+  /// For a parameter that nothing sets by its own name.
+  [[nodiscard]] Resolution inherited(const Parameter& parameter) const;
   [[nodiscard]] const Setting* look_up(const Layer& layer, const std::string& name, bool by_spelling) const;
 
   const Registry* registry_;

@@ -13,7 +13,7 @@ struct Parameter {
   std::string name;
   std::string framework{};
   std::string component{};
-  /// As ompi_info names it: int, size_t, bool, string...
+  /// As ompi_info names it: int, size_t, bool, string... UCX's are listed in ucx_values.cpp.
   std::string type = "string";
   std::string default_value{};
   std::string help{};
@@ -27,9 +27,13 @@ struct Parameter {
   Strings deprecated_names{};
   Presence presence = Presence::listed;
   std::string replacement{};
+  /// Variables whose value it takes unless it is set itself, the strongest first.
+  Strings inherits{};
+  /// If it takes a value for each of several keys, as in "intra:4k,inter:8k": those keys.
+  Strings keys{};
 
   OMPITOOL_FIELDS(name, framework, component, type, default_value, help, enumerators, level, scope, synonyms,
-                  deprecated_names, presence, replacement)
+                  deprecated_names, presence, replacement, inherits, keys)
 };
 
 /// How values are spelt. Each library has rules of its own.

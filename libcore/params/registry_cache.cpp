@@ -11,9 +11,10 @@ namespace {
 constexpr std::array text_fields = {&Parameter::name,  &Parameter::framework,     &Parameter::component,
                                     &Parameter::type,  &Parameter::default_value, &Parameter::help,
                                     &Parameter::scope, &Parameter::replacement};
-constexpr std::array list_fields = {&Parameter::synonyms, &Parameter::deprecated_names};
+constexpr std::array list_fields = {&Parameter::synonyms, &Parameter::deprecated_names, &Parameter::inherits,
+                                    &Parameter::keys};
 /// Changes with the layout, so that the cache of another release counts as damaged and is made again.
-constexpr std::string_view end_mark = "\nend 2\n";
+constexpr std::string_view end_mark = "\nend 3\n";
 
 }  // namespace
 

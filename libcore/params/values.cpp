@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "libcore/base/environment.hpp"
+#include "libcore/params/ucx_values.hpp"
 
 namespace ompitool {
 namespace {
@@ -135,7 +136,8 @@ Reading read_libfabric(const Parameter& parameter, const std::string& text) {
 Reading read_value(const Parameter& parameter, const std::string& text, Dialect dialect) {
   if (dialect == Dialect::mpich) return read_mpich(parameter, text);
   if (dialect == Dialect::libfabric) return read_libfabric(parameter, text);
-  if (is_text(parameter)) return {dialect == Dialect::mca ? with_home(text) : text};
+  if (dialect == Dialect::ucx) return read_ucx_value(parameter, text);
+  if (is_text(parameter)) return {with_home(text)};
   if (parameter.type == "double") return {fmt::format("{:f}", std::strtod(text.c_str(), nullptr))};
   if (parameter.type == "bool") {
     const auto value = truth(text);
@@ -170,7 +172,8 @@ std::optional<std::string> intended_value(const Parameter& parameter, const std:
                                                                                    : std::nullopt;
 }
 
-std::string accepted_values(const Parameter& parameter) {
+std::string accepted_values(const Parameter& parameter, Dialect dialect) {
+  if (dialect == Dialect::ucx) return accepted_ucx_values(parameter);
   if (parameter.type == "bool") return "true or false, in lower case";
   if (parameter.enumerators.empty()) return "a whole number that fits " + parameter.type;
   return (is_flags(parameter) ? "a list, without blanks, of " : "one of ") + join(keys_of(parameter.enumerators));

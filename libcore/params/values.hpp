@@ -18,6 +18,6 @@ Reading read_value(const Parameter& parameter, const std::string& text, Dialect 
 /// The spelling of what the writer evidently meant, such as 1572864 for "1.5m".
 std::optional<std::string> intended_value(const Parameter& parameter, const std::string& text, Dialect dialect);
 /// "true or false", "one of cma, none"
-std::string accepted_values(const Parameter& parameter);
+std::string accepted_values(const Parameter& parameter, Dialect dialect = Dialect::mca);
 
 }  // namespace ompitool

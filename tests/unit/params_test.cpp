@@ -103,6 +103,10 @@ TEST_CASE("property: every name that a listing parser returns can be found") {
                           "=",
                           "UCX_A",
                           "# ",
+                          "# syntax: ",
+                          "# inherits: UCX_B",
+                          "# alias of: UCX_A",
+                          "[a|b]",
                           "x"};
   for (int trial = 0; trial < 1000; ++trial) {
     const std::string text = jumble(random, pieces);
