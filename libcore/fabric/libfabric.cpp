@@ -2,6 +2,8 @@
 
 #include <rdma/fi_errno.h>
 
+#include <span>
+
 #include "libcore/base/files.hpp"
 
 namespace ompitool {

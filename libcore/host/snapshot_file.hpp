@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "libcore/base/files.hpp"
 #include "libcore/host/snapshot.hpp"
 

@@ -1,5 +1,7 @@
 #include "profiles/select/precedence.hpp"
 
+#include <fmt/format.h>
+
 #include "libcore/base/environment.hpp"
 #include "libcore/mpis/openmpi/files.hpp"
 #include "libcore/mpis/openmpi/translation.hpp"
