@@ -2,7 +2,7 @@
 #include "api/params.hpp"
 #include "libcore/base/error.hpp"
 #include "libcore/params/catalogue.hpp"
-#include "profiles/export/export.hpp"
+#include "profiles/export/delivery.hpp"
 #include "profiles/lint.hpp"
 
 namespace ompitool {
@@ -57,7 +57,18 @@ Answer run_params_export(const Arguments& arguments) {
                       : output.empty()         ? resolved(source).replace_extension(".rules")
                                                : resolved(output.string() + ".rules");
   Findings notes = export_warnings(written, written_text, arguments);
-  const Profile profile = prepare_for(written, target, notes);
+  Profile profile = prepare_for(written, target, notes);
+  const std::size_t settings = profile.mca.size() + profile.env.size();
+
+  const auto mpi = find_mpi(arguments.text("mpi"));
+  target.launcher = arguments.given("target") ? nullptr : mpi_of(written);
+  if (target.launcher == nullptr && target.series == nullptr && mpi) target.launcher = mpi->kind;
+  append(notes, check_form_is_read(written, target));
+  // A saved file is for other shells, so it must not depend on this one.
+  const Delivery delivery = plan_delivery(
+      profile, target, mpi ? &*mpi : nullptr, output.empty() ? current_environment() : StringMap(),
+      output.empty() ? resolved(source).replace_extension(".forward") : resolved(output.string() + ".forward"));
+
   std::string text = (target.form == "modulefile" ? "#%Module\n" : "") + format_export(profile, target);
   std::string existing;
   if (arguments.given("output")) {
@@ -69,6 +80,7 @@ Answer run_params_export(const Arguments& arguments) {
     text = merge_export(existing, profile, target);
   }
   Strings backups = {profile.collectives.empty() ? "" : write_rules_files(target.rules_file, profile.collectives)};
+  write_forwarding_file(delivery.file, delivery.forwarding);
   // A command line has no place for the user's other lines.
   if (!output.empty() && target.form == "args")
     backups.push_back(replace_keeping_backup(output, text));
@@ -82,7 +94,8 @@ Answer run_params_export(const Arguments& arguments) {
            {"text", text},
            {"output", output},
            {"changed", !output.empty() && text != existing},
-           {"settings", profile.mca.size() + profile.env.size()},
+           {"settings", settings},
+           {"forwarding_file", delivery.file},
            {"rules_file", profile.collectives.empty() ? "" : target.rules_file},
            {"backup", join(backups)}},
           notes,

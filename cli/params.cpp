@@ -75,6 +75,9 @@ std::string written_remarks(const Json& report, bool) {
   if (!text_of(report, "backup").empty())
     text += fmt::format("the file that was there is kept as {}\n", shown(report, "backup"));
   if (text_of(report, "output").empty()) return text;
+  if (!text_of(report, "forwarding_file").empty())
+    text += fmt::format("mpirun learns from {} which variables to forward; every node must be able to read it\n",
+                        shown(report, "forwarding_file"));
   return text +
          (report.value("changed", true) ? "wrote " + shown(report, "output")
                                         : shown(report, "output") + " is up to date") +

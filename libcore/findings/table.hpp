@@ -132,6 +132,7 @@ inline constexpr FindingKind finding_kinds[] = {
     {Topic::settings, "conflict.ucx-segments", "E", "UCX's TCP receive segment is smaller than its send segment"},
     {Topic::settings, "rules.disabled", "W", "`coll_tuned_use_dynamic_rules` is off"},
     {Topic::settings, "rules.missing", "E", "the rules file cannot be read"},
+    {Topic::settings, "export.unread", "W", "the profile is for an MPI that does not read this form"},
     {Topic::settings, "rules.malformed", "E", "Open MPI will ignore the rules file"},
     {Topic::settings, "rules.unread", "W", "it stops before the file's end"},
     {Topic::settings, "rules.unsorted", "W", "sizes do not ascend"},

@@ -44,8 +44,10 @@ Job::Job(const Worker& worker, JobShape shape, bool trace)
         "--worker, and with srun SLURM_MPI_TYPE",
         ranks.size(), shape.ranks);
   std::map<std::string, int> placed;
-  for (const auto& rank : ranks)
-    if (++placed[text_of(rank, "host")] > rank.at("cpus").get<int>()) crowded_host_ = text_of(rank, "host");
+  for (const auto& rank : ranks) {
+    hosts_.push_back(text_of(rank, "host"));
+    if (++placed[hosts_.back()] > rank.at("cpus").get<int>()) crowded_host_ = hosts_.back();
+  }
   if (!shape.use_srun && is_oversubscribed_here(shape)) crowded_host_ = host_name();
 }
 
@@ -87,6 +89,20 @@ double Job::time_cache_line() { return Json::parse(ask("cacheline")).value("micr
 
 StringMap Job::variables(const Strings& names) {
   return Json::parse(ask("variables " + join(names, " "))).at("variables").get<StringMap>();
+}
+
+std::vector<RankValue> Job::read_back(Witness witness, const std::string& name) {
+  const Json answer = Json::parse(ask(fmt::format("readback {}:{}", name_of(witness), name)));
+  std::vector<RankValue> values;
+  if (answer.contains("values")) {
+    for (const Json& value : answer.at("values").at(0))
+      values.push_back(
+          {hosts_.at(values.size()), value.is_null() ? std::nullopt : std::optional(value.get<std::string>())});
+  } else if (witness == Witness::mpi) {
+    const StringMap first = variables({name});
+    values.push_back({hosts_.at(0), first.contains(name) ? std::optional(first.at(name)) : std::nullopt});
+  }
+  return values;
 }
 
 MpiPath Job::finish(bool forgives_hang) {

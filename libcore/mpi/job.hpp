@@ -54,6 +54,16 @@ struct CollectiveTiming {
   double microseconds = 0;
 };
 
+/// Who is asked for a setting in a running rank. What UCX does not list is looked for in the environment.
+enum class Witness { mpi, ucx, env };
+constexpr auto enum_names(Witness /*any*/) { return std::array{"mpi", "ucx", "env"}; }
+
+/// What one rank has got.
+struct RankValue {
+  std::string host;
+  std::optional<std::string> value;
+};
+
 /// A running worker job. Every failure is an Error that quotes what the job printed.
 class Job {
  public:
@@ -69,6 +79,8 @@ class Job {
   double time_cache_line();
   /// The values really in effect, by MPI_T; names that do not exist are left out.
   StringMap variables(const Strings& names);
+  /// One for each rank. A worker that an earlier release built answers only for MPI, and only for the first rank.
+  std::vector<RankValue> read_back(Witness witness, const std::string& name);
   /// A host that has more ranks than CPUs, if any.
   [[nodiscard]] const std::string& crowded_host() const { return crowded_host_; }
   /// Ends the job, and returns the path that really carried its data.
@@ -84,6 +96,8 @@ class Job {
   /// The scale for how long a hang that is forgiven is waited for.
   double startup_seconds_ = 0;
   Child child_;
+  /// Of each rank.
+  Strings hosts_;
   std::string crowded_host_;
 };
 

@@ -118,6 +118,11 @@ class Mpi {
 
   /// Adds to `mpirun -n N` what places the ranks, and what gives each the command's fabric variables.
   virtual void add_launcher_options(const MpiInstallation& mpi, const JobShape& shape, Command& command) const = 0;
+  /// Makes a command of the user's give these of its variables to every rank. It is the launcher, or starts it.
+  virtual void forward_variables(const MpiInstallation& /*mpi*/, const Strings& /*names*/, bool /*is_launcher*/,
+                                 Command& /*command*/) const {}
+  /// The launcher's arguments that set a variable on every rank.
+  [[nodiscard]] virtual Strings variable_arguments(const std::string& name, const std::string& value) const = 0;
   /// The settings that make a job log its choices.
   [[nodiscard]] virtual StringMap log_settings() const = 0;
   [[nodiscard]] virtual MpiPath path_in_log(const std::string& log) const = 0;

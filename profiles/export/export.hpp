@@ -1,5 +1,6 @@
 #pragma once
 
+#include "libcore/mpi/mpi.hpp"
 #include "libcore/params/parameter.hpp"
 #include "profiles/profile.hpp"
 
@@ -13,6 +14,8 @@ struct ExportTarget {
   Namespace space = namespace_named("ompi");
   /// Where the collective rules are, or will be.
   fs::path rules_file{};
+  /// Whose launcher takes the form `args`; null means Open MPI's.
+  const Mpi* launcher = nullptr;
 };
 
 const Strings& export_forms();

@@ -1,5 +1,6 @@
 #include "libcore/base/environment.hpp"
 #include "libcore/base/error.hpp"
+#include "libcore/mpis/openmpi/open_mpi.hpp"
 #include "libcore/mpis/openmpi/translation.hpp"
 #include "profiles/export/export.hpp"
 
@@ -108,9 +109,11 @@ Strings as_arguments(const Profile& profile, const ExportTarget& target) {
   for (const auto& variable : profile.env) {
     const Namespace* space = namespace_of_variable(variable.name);
     const bool for_launcher = space != nullptr && (space->name == "prte" || space->name == "pmix");
-    words.push_back(for_launcher ? fmt::format("--{} {} {}", space->cmdline_id, *space->parameter_for(variable.name),
-                                               shell_quote(variable.value))
-                                 : "-x " + shell_quote(variable.name + "=" + variable.value));
+    const Mpi& launcher = target.launcher != nullptr ? *target.launcher : open_mpi();
+    const Strings arguments =
+        for_launcher ? Strings{"--" + space->cmdline_id, *space->parameter_for(variable.name), variable.value}
+                     : launcher.variable_arguments(variable.name, variable.value);
+    for (const auto& argument : arguments) words.push_back(shell_quote(argument));
   }
   return {join(words, " ")};
 }

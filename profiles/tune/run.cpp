@@ -24,9 +24,18 @@ void validate(const TuneRequest& request, LiveVariables& variables) {
   validate_stages(request);
   Linter linter(variables.registries(), true);
   for (const auto& [variable, value] : request.fixed) require_valid(linter, variable, value);
-  for (const auto& [variable, values] : parse_user_parameters(request.parameters))
+  Settings fixed;
+  for (const auto& [variable, value] : merged(current_environment(), request.fixed))
+    fixed.push_back({variable, value, Origin::environment});
+  for (const auto& finding : linter.review_variables_together(fixed))
+    throw bad_input("{}; {}", finding.message, finding.fix);
+
+  const Named<Strings> parameters = parse_user_parameters(request.parameters);
+  for (const auto& [variable, values] : parameters)
     for (const auto& value : values) require_valid(linter, variable, value);
-  if (!request.command.empty()) std::ignore = UserCommand(request);
+  if (request.command.empty()) return;
+  const UserCommand command(request);
+  for (const auto& variable : keys_of(parameters)) command.require_left_alone(variable);
 }
 
 /// A profile that chooses a path must fit only the nodes that have it.

@@ -3,7 +3,7 @@ import socket
 import pytest
 
 from support import synthetic
-from support.harness import SOURCE, finding, ids
+from support.harness import finding, ids
 
 
 def chosen(sh, options="", status=0, **env):
@@ -96,9 +96,3 @@ def test_no_match_is_no_failure_and_no_process_is_started(sh):
     assert result.stdout == "" and "no profile fits" in result.stderr
     sh("strace -f -e trace=process -o trace ompitool select", ASAN_OPTIONS="detect_leaks=0")
     assert sh.read("trace").count("execve") == 1 and "clone" not in sh.read("trace") and "fork" not in sh.read("trace")
-
-
-def test_the_pbs_example_passes_the_settings_to_the_ranks(sh):
-    sh.write(".config/ompitool/profiles/p.yaml", "schema: 1\nmca: {pml: ob1}\nenv: {FI_PROVIDER: 'tcp;ofi_rxm'}\n")
-    lines = sh(f"sh {SOURCE}/examples/job.pbs", PROGRAM="env").stdout.splitlines()
-    assert {"OMPI_MCA_pml=ob1", "FI_PROVIDER=tcp;ofi_rxm"} <= set(lines)

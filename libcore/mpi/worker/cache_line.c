@@ -12,18 +12,26 @@
 
 enum { PAGE = 4096, ROUNDS = 2000 };
 
+/* The same for two ranks that see each other in /proc, even if their hosts are containers with names of their own. */
+static void name_kernel(char* name, size_t size) {
+  const int fd = open("/proc/sys/kernel/random/boot_id", O_RDONLY);
+  const ssize_t length = fd < 0 ? -1 : read(fd, name, size / 2);
+  if (fd >= 0) close(fd);
+  if (length <= 0 || readlink("/proc/self/ns/pid", name + length, size / 2 - 1) < 0) gethostname(name, size - 1);
+}
+
 static atomic_long* map_shared_page(void) {
   struct {
-    char host[64], path[64];
+    char kernel[128], path[64];
   } mine = {{0}, {0}}, first;
   const int peer = rank == 0 ? ranks - 1 : 0;
   int fd = rank == 0 ? memfd_create("ompitool", 0) : -1, mapped = 0, peer_mapped = 0;
-  gethostname(mine.host, sizeof mine.host - 1);
+  name_kernel(mine.kernel, sizeof mine.kernel);
   (void)snprintf(mine.path, sizeof mine.path, "/proc/%d/fd/%d", getpid(), fd);
   if (rank == 0 && ftruncate(fd, PAGE) != 0) mine.path[0] = '\0';
   MPI_Sendrecv(&mine, sizeof mine, MPI_BYTE, peer, 4, &first, sizeof first, MPI_BYTE, peer, 4, MPI_COMM_WORLD,
                MPI_STATUS_IGNORE);
-  if (rank != 0 && strcmp(first.host, mine.host) == 0) fd = open(first.path, O_RDWR);
+  if (rank != 0 && mine.kernel[0] && strcmp(first.kernel, mine.kernel) == 0) fd = open(first.path, O_RDWR);
   void* page = mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
   mapped = page != MAP_FAILED;
   MPI_Sendrecv(&mapped, 1, MPI_INT, peer, 4, &peer_mapped, 1, MPI_INT, peer, 4, MPI_COMM_WORLD, MPI_STATUS_IGNORE);

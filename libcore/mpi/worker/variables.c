@@ -1,5 +1,6 @@
 /* The values really in effect, through MPI_T. */
 #include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "worker.h"
@@ -21,39 +22,45 @@ static bool open_variable(const char* name, struct Variable* variable) {
          MPI_T_cvar_handle_alloc(index, NULL, &variable->handle, &variable->count) == MPI_SUCCESS;
 }
 
-static void answer_value(MPI_Datatype type, const void* value) {
+static void print_value(MPI_Datatype type, const void* value, char* text, size_t size) {
   if (type == MPI_CHAR)
-    answer_text(value);
+    (void)snprintf(text, size, "%s", (const char*)value);
   else if (type == MPI_INT)
-    answer("\"%d\"", *(const int*)value);
+    (void)snprintf(text, size, "%d", *(const int*)value);
   else if (type == MPI_DOUBLE)
-    answer("\"%f\"", *(const double*)value);
+    (void)snprintf(text, size, "%f", *(const double*)value);
   else if (type == MPI_UNSIGNED)
-    answer("\"%u\"", *(const unsigned*)value);
+    (void)snprintf(text, size, "%u", *(const unsigned*)value);
   else if (type == MPI_C_BOOL)
-    answer("\"%d\"", *(const bool*)value);
+    (void)snprintf(text, size, "%d", *(const bool*)value);
   else
-    answer("\"%llu\"", *(const unsigned long long*)value);
+    (void)snprintf(text, size, "%llu", *(const unsigned long long*)value);
 }
 
-/* variables NAME... */
+bool read_variable(const char* name, char* text, size_t size) {
+  struct Variable variable;
+  if (!open_variable(name, &variable)) return false;
+  /* Open MPI copies a string whole, whatever length it announced. */
+  void* value = calloc((size_t)variable.count + 16384, sizeof(long long));
+  const bool was_read = value && MPI_T_cvar_read(variable.handle, value) == MPI_SUCCESS;
+  if (was_read) print_value(variable.type, value, text, size);
+  free(value);
+  MPI_T_cvar_handle_free(&variable.handle);
+  return was_read;
+}
+
+/* variables NAME...   Rank 0's values. */
 void report_variables(void) {
+  static char text[16384];
   const char* separator = "";
   answer("\"variables\":{");
   for (const char* name = next_word(); name && rank == 0; name = next_word()) {
-    struct Variable variable;
-    if (!open_variable(name, &variable)) continue;
-    /* Open MPI copies a string whole, whatever length it announced. */
-    void* value = calloc((size_t)variable.count + 16384, sizeof(long long));
-    if (value && MPI_T_cvar_read(variable.handle, value) == MPI_SUCCESS) {
-      answer("%s", separator);
-      answer_text(name);
-      answer(":");
-      answer_value(variable.type, value);
-      separator = ",";
-    }
-    free(value);
-    MPI_T_cvar_handle_free(&variable.handle);
+    if (!read_variable(name, text, sizeof text)) continue;
+    answer("%s", separator);
+    answer_text(name);
+    answer(":");
+    answer_text(text);
+    separator = ",";
   }
   answer("}");
 }

@@ -4,6 +4,7 @@
 #define OMPITOOL_WORKER_H
 
 #include <mpi.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 extern int rank, ranks;
@@ -18,7 +19,10 @@ void answer_text(const char* text);
 void* allocate(size_t bytes);
 void sort_samples(double* samples, long count);
 
+/* One of MPI's own variables, as text; false if it has none of that name. */
+bool read_variable(const char* name, char* text, size_t size);
 void report_variables(void);
+void read_back_settings(void);
 int write_variable(const char* name, int value);
 void measure_point_to_point(void);
 void measure_cache_line(void);

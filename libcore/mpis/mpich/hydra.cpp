@@ -20,6 +20,10 @@ void HydraMpi::add_launcher_options(const MpiInstallation& /*mpi*/, const JobSha
     append(command.arguments, {"-bind-to", "core"});
 }
 
+Strings HydraMpi::variable_arguments(const std::string& name, const std::string& value) const {
+  return {"-genv", name, value};
+}
+
 StringMap HydraMpi::log_settings() const { return {{"MPIR_CVAR_DEBUG_SUMMARY", "1"}}; }
 
 MpiPath HydraMpi::path_in_log(const std::string& log) const {

@@ -10,6 +10,7 @@ class HydraMpi : public Mpi {
   [[nodiscard]] fs::path user_of_library(const MpiInstallation& mpi, const std::string& library) const override;
   [[nodiscard]] ProviderNeeds provider_needs(const std::string& version) const override;
   void add_launcher_options(const MpiInstallation& mpi, const JobShape& shape, Command& command) const override;
+  [[nodiscard]] Strings variable_arguments(const std::string& name, const std::string& value) const override;
   [[nodiscard]] StringMap log_settings() const override;
   [[nodiscard]] MpiPath path_in_log(const std::string& log) const override;
   [[nodiscard]] StringMap without_shared_memory(const Snapshot& node, const MpiPath& between_nodes) const override;

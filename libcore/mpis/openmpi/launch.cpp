@@ -1,17 +1,62 @@
 // Open MPI's launch line, and what its log says.
+#include "libcore/base/environment.hpp"
+#include "libcore/mpis/openmpi/forwarding.hpp"
 #include "libcore/mpis/openmpi/open_mpi.hpp"
 
 namespace ompitool {
 
-void OpenMpi::add_launcher_options(const MpiInstallation& /*mpi*/, const JobShape& shape, Command& command) const {
+namespace {
+
+/// Where the value of a --mca mca_base_env_list is among the arguments; their end if they have none.
+Strings::iterator list_argument(Strings& arguments) {
+  const auto name = std::find(arguments.begin(), arguments.end(), "mca_base_env_list");
+  return name == arguments.end() ? name : std::next(name);
+}
+
+/// For a command line of mpirun. Unlike its environment, this beats the values that parameter files give.
+void forward_by_options(const MpiInstallation& mpi, const Strings& names, Command& command) {
+  Strings& arguments = command.arguments;
+  if (names.empty()) return;
+  if (const auto argument = list_argument(arguments); argument != arguments.end()) {
+    *argument = env_list_with(*argument, names);
+  } else if (const auto list = env_list_in_effect(&mpi, command.environment)) {
+    command.environment["OMPI_MCA_mca_base_env_list"] = env_list_with(*list, names);
+  } else {
+    for (const auto& name : names) arguments.insert(std::next(arguments.begin()), {"-x", name});
+  }
+}
+
+}  // namespace
+
+void OpenMpi::add_launcher_options(const MpiInstallation& mpi, const JobShape& shape, Command& command) const {
   Strings& arguments = command.arguments;
   if (is_oversubscribed_here(shape)) arguments.emplace_back("--oversubscribe");
   if (!shape.bind) append(arguments, {"--bind-to", "none"});
-  if (shape.hosts.empty()) return;
-  append(arguments, {"--host", slots_of(shape)});
-  for (const auto& name : keys_of(command.environment))  // mpirun forwards only its own variables
-    if (is_fabric_variable(name) && !mentions(name, "_MCA_") && !name.starts_with("IPATH_"))
-      append(arguments, {"-x", name});
+  if (!shape.hosts.empty()) append(arguments, {"--host", slots_of(shape)});
+
+  Strings names = keys_of(shape.hosts.empty() ? shape.settings : command.environment);
+  std::erase_if(names, [](const std::string& name) { return !is_fabric_variable(name) || name.starts_with("IPATH_"); });
+  forward_by_options(mpi, names_left_behind(names), command);
+}
+
+void OpenMpi::forward_variables(const MpiInstallation& mpi, const Strings& names, bool is_launcher,
+                                Command& command) const {
+  const Strings left_behind = names_left_behind(names);
+  if (is_launcher) forward_by_options(mpi, left_behind, command);
+  if (is_launcher && list_argument(command.arguments) != command.arguments.end()) return;
+
+  // This also reaches each further program on the line, and a launcher inside a script, which may be of any series.
+  const auto list = env_list_in_effect(&mpi, command.environment);
+  const fs::path file = cached_forwarding_path(left_behind);
+  for (const Series& series : all_series()) {
+    const Forwarding forwarding = forwarding_for(series, left_behind, list, command.environment, file);
+    write_forwarding_file(file, forwarding);
+    command.environment = merged(command.environment, forwarding.variables);
+  }
+}
+
+Strings OpenMpi::variable_arguments(const std::string& name, const std::string& value) const {
+  return {"-x", name + "=" + value};
 }
 
 StringMap OpenMpi::log_settings() const {

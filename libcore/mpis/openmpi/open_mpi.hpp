@@ -43,6 +43,9 @@ class OpenMpi final : public Mpi {
 
   // launch.cpp
   void add_launcher_options(const MpiInstallation& mpi, const JobShape& shape, Command& command) const override;
+  void forward_variables(const MpiInstallation& mpi, const Strings& names, bool is_launcher,
+                         Command& command) const override;
+  [[nodiscard]] Strings variable_arguments(const std::string& name, const std::string& value) const override;
   [[nodiscard]] StringMap log_settings() const override;
   [[nodiscard]] MpiPath path_in_log(const std::string& log) const override;
   [[nodiscard]] StringMap without_shared_memory(const Snapshot& node, const MpiPath& between_nodes) const override;

@@ -92,9 +92,8 @@ Trial JobRunner::launch_user_command(const Config& config, const Config& base, b
     require_in_effect(*job, on_trial, *mpi_.kind, variables_, true);
     job->finish();
   }
-  const Config settings = merged(variables_.resets(), config);
-  Command command{request_.command, merged(current_environment(), settings)};
-  return {{command_.value().cost_of(command, timeout)}};
+  const UserCommand& command = command_.value();
+  return {{command.cost_of(command.with(merged(variables_.resets(), config), mpi_), timeout)}};
 }
 
 Inspection JobRunner::inspect(const Placement& placement, const Config& config) {

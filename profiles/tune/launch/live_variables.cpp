@@ -1,5 +1,6 @@
 #include "profiles/tune/launch/live_variables.hpp"
 
+#include "libcore/mpis/openmpi/forwarding.hpp"
 #include "profiles/export/export.hpp"
 
 namespace ompitool {
@@ -19,6 +20,17 @@ void LiveVariables::undo_exports(const Configuration& configuration) {
     if (resolution.source && is_ours(*resolution.source))
       resets_[registry.space.variable_for(resolution.source->name)] =
           resolution.shadows.empty() ? registry.find(name)->default_value : resolution.shadows.back().value;
+
+  const Settings variables = variables_set_by(configuration.files(), *registries_.series());
+  for (const Setting& variable : variables)
+    if (!is_ours(variable)) set_by_files_.emplace(variable.name, variable.value);
+  for (const Setting& variable : variables)
+    if (is_ours(variable) && parameter_of(variable.name) != nullptr)
+      resets_[variable.name] = starting_value(variable.name);
+}
+
+StringMap LiveVariables::starting_environment() const {
+  return merged(merged(current_environment(), set_by_files_), resets_);
 }
 
 void LiveVariables::reset(const std::string& variable, const std::string& value) {
@@ -41,8 +53,7 @@ std::string LiveVariables::starting_value(const std::string& variable) {
   if (parameter == nullptr) return environment_value(variable.c_str());
   const auto [entry, is_new] = starting_values_.try_emplace(variable);
   if (is_new)
-    entry->second =
-        Configuration::live(*registry_of(variable), merged(current_environment(), resets_)).resolve(*parameter).value;
+    entry->second = Configuration::live(*registry_of(variable), starting_environment()).resolve(*parameter).value;
   return entry->second;
 }
 
@@ -53,7 +64,7 @@ bool LiveVariables::is_set_in_shell(const std::string& variable) {
 std::optional<Configuration> LiveVariables::own_settings(const StringMap& changes) {
   const Registry* registry = registries_.try_get(registries_.own_namespace());
   if (registry == nullptr) return std::nullopt;
-  return Configuration::live(*registry, merged(merged(current_environment(), resets_), changes));
+  return Configuration::live(*registry, merged(starting_environment(), changes));
 }
 
 }  // namespace ompitool

@@ -23,9 +23,12 @@ class LiveVariables final : public Variables {
 
  private:
   void undo_exports(const Configuration& configuration);
+  [[nodiscard]] StringMap starting_environment() const;
   const Registry* registry_of(const std::string& variable);
 
   Registries registries_;
+  /// What the site's own parameter files export to the ranks.
+  StringMap set_by_files_;
   Config resets_;
   StringMap starting_values_;
 };

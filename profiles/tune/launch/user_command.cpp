@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "libcore/base/process.hpp"
+#include "libcore/mpis/known.hpp"
 
 namespace ompitool {
 namespace {
@@ -23,9 +24,17 @@ double figure_in(const std::string& output, const regex_t& pattern) {
   return *figure;
 }
 
+/// The installation whose launcher a program is, if it is one.
+std::optional<MpiInstallation> as_launcher(const std::string& program) {
+  const std::string name = fs::path(program).filename();
+  const bool is_launcher = name.starts_with("mpirun") || name.starts_with("mpiexec") || name == "orterun";
+  return is_launcher ? find_mpi(program) : std::nullopt;
+}
+
 }  // namespace
 
-UserCommand::UserCommand(const TuneRequest& request) : higher_is_better_(request.higher_is_better) {
+UserCommand::UserCommand(const TuneRequest& request)
+    : arguments_(request.command), higher_is_better_(request.higher_is_better) {
   if (!request.metric.empty()) {
     auto compiled = std::make_unique<regex_t>();
     if (regcomp(compiled.get(), request.metric.c_str(), REG_EXTENDED) != 0)
@@ -35,6 +44,26 @@ UserCommand::UserCommand(const TuneRequest& request) : higher_is_better_(request
   }
   if (!find_program(request.command[0]))
     throw bad_input("cannot run {}: it is not a program, or not on the PATH", request.command[0]);
+  launcher_ = as_launcher(request.command[0]);
+}
+
+void UserCommand::require_left_alone(const std::string& variable) const {
+  const std::string name(without_prefix(variable, "OMPI_MCA_"));
+  for (std::size_t index = 1; launcher_ && index < arguments_.size(); ++index) {
+    const std::string& option = arguments_[index - 1];
+    const std::string& word = arguments_[index];
+    const bool takes_pair = has(Strings{"--mca", "-mca", "-genv", "-env"}, option);
+    if ((takes_pair && word == name) || ((takes_pair || option == "-x") && word.starts_with(variable + "=")))
+      throw bad_input("the command sets {} itself, so no other value of it can be tried; remove that from the command",
+                      name);
+  }
+}
+
+Command UserCommand::with(const Config& settings, const MpiInstallation& mpi) const {
+  Command command{arguments_, merged(current_environment(), settings)};
+  const MpiInstallation& used = launcher_ ? *launcher_ : mpi;
+  used.kind->forward_variables(used, keys_of(settings), launcher_.has_value(), command);
+  return command;
 }
 
 double UserCommand::cost_of(const Command& command, double timeout) const {
