@@ -3,7 +3,7 @@ build_packages=(g++ cmake ninja-build pkg-config libfabric-dev libibverbs-dev li
   libhwloc-dev libcli11-dev libfmt-dev libyaml-cpp-dev nlohmann-json3-dev)
 mpi_packages=(openmpi-bin libopenmpi-dev)
 test_packages=(catch2 python3-pytest python3-yaml mypy clang clang-format clang-tidy libclang-rt-14-dev shellcheck ccache git
-  mpich libmpich-dev libfabric-bin ucx-utils netpipe-openmpi hwloc-nox strace time procps file dpkg-dev man-db bzip2
+  mpich libmpich-dev libfabric-bin ucx-utils netpipe-openmpi netpipe-mpich2 hwloc-nox strace time procps file dpkg-dev man-db bzip2
   tcsh zsh fish tcl lmod iproute2 nftables slurmctld slurmd slurm-client munge
   qemu-system-x86 busybox-static kmod xz-utils make gcc-12 libelf1)
 

@@ -143,6 +143,7 @@ inline constexpr FindingKind finding_kinds[] = {
     {Topic::settings, "rules.two-process", "E", "a two-process algorithm reaches larger communicators"},
 
     {Topic::tuning, "tune.skipped", "W", "a stage recommends nothing, for the reason given"},
+    {Topic::tuning, "tune.trade-off", "I", "the settings slow a stream that sends one unchanged buffer over and over"},
     {Topic::tuning, "tune.out-of-time", "I", "the budget did not cover everything"},
     {Topic::tuning, "tune.profile-harms", "E", "`--check`: the profile is slower than the defaults somewhere"},
     {Topic::tuning, "tune.profile-fails", "E", "`--check`: it fails, or is ignored"},

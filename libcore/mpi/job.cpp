@@ -107,8 +107,9 @@ std::vector<RankValue> Job::read_back(Witness witness, const std::string& name) 
 
 MpiPath Job::finish(bool forgives_hang) {
   child_.send_line("quit");
-  const Outcome outcome =
-      child_.finish(Deadline(forgives_hang ? std::min(timeout_, 5 + 4 * startup_seconds_) : timeout_));
+  const double grace = kind_->may_hang_as_it_ends() ? 0.3 + 2 * startup_seconds_ : 5 + 4 * startup_seconds_;
+  const Outcome outcome = child_.finish(Deadline(forgives_hang ? std::min(timeout_, grace) : timeout_));
+  has_hung_ = outcome.timed_out;
   if (!outcome.ok() && !(forgives_hang && outcome.timed_out)) throw failure_of(outcome);
   const std::string log = outcome.output + outcome.errors;
   MpiPath path = kind_->path_in_log(log);

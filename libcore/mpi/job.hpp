@@ -86,6 +86,8 @@ class Job {
   /// Ends the job, and returns the path that really carried its data.
   /// Some MPIs hang now and then as they end, which a caller that has its answers may forgive.
   MpiPath finish(bool forgives_hang = false);
+  /// Whether finish() has forgiven a hang.
+  [[nodiscard]] bool has_hung() const { return has_hung_; }
 
  private:
   /// One line to the worker, and its answer as JSON.
@@ -99,6 +101,7 @@ class Job {
   /// Of each rank.
   Strings hosts_;
   std::string crowded_host_;
+  bool has_hung_ = false;
 };
 
 }  // namespace ompitool

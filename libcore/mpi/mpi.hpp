@@ -129,6 +129,9 @@ class Mpi {
   /// The settings that keep two ranks of one node off its own shared memory, so that they take this path between nodes.
   [[nodiscard]] virtual StringMap without_shared_memory(const Snapshot& node, const MpiPath& between_nodes) const = 0;
 
+  /// Whether its jobs hang in MPI_Finalize now and then, whatever their settings.
+  [[nodiscard]] virtual bool may_hang_as_it_ends() const { return false; }
+
   // --- Tuning it.
 
   /// The settings of every other way between nodes that is worth a trial.

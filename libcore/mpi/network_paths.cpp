@@ -4,12 +4,34 @@
 
 namespace ompitool {
 
+namespace {
+
+/// Like ports together, if there are several kinds. One alone would please two ranks and starve a full node.
+Strings groups_of_like_ports(const Snapshot& node) {
+  std::map<std::pair<std::string, std::string>, Strings> by_kind;
+  for (const Adapter& adapter : node.adapters)
+    for (const Port& port : adapter.ports)
+      if (adapter.uses_verbs() && port.active())
+        by_kind[{port.link_layer, port.rate}].push_back(adapter.name + ":" + std::to_string(port.number));
+
+  Strings groups;
+  for (const auto& entry : by_kind) groups.push_back(join(entry.second, ","));
+  return groups.size() > 1 ? groups : Strings();
+}
+
+}  // namespace
+
 std::vector<StringMap> paths_through_ucx(const StringMap& choice, const PathSearch& search) {
-  const auto networks = networks_named_alike(search.nodes);
-  if (has_active_adapter(search.nodes[0]) || networks.empty()) return {choice};
+  Strings devices = groups_of_like_ports(search.nodes[0]);
+  // A list of devices must mean the same on every node.
+  for (const Snapshot& node : search.nodes)
+    if (groups_of_like_ports(node) != devices) devices.clear();
+  if (!has_active_adapter(search.nodes[0]))
+    for (const auto& network : networks_named_alike(search.nodes)) devices.push_back(network.name);
+  if (devices.empty()) return {choice};
+
   std::vector<StringMap> paths;
-  paths.reserve(networks.size());
-  for (const auto& network : networks) paths.push_back(merged(choice, {{"UCX_NET_DEVICES", network.name}}));
+  for (const auto& list : devices) paths.push_back(merged(choice, {{"UCX_NET_DEVICES", list}}));
   return paths;
 }
 

@@ -14,6 +14,8 @@ struct MpiPath {
 
   /// UCX's own transports, such as "posix" or "rc_mlx5". Only a real job's log tells them.
   Strings ucx_transports{};
+  /// The ranks of one node go through the MPI's own shared memory instead of the netmod. Also only from a log.
+  bool has_own_shared_memory = false;
 
   /// "pml ob1, btl tcp"
   [[nodiscard]] std::string summary() const;
@@ -24,6 +26,7 @@ struct MpiPath {
     visit_in_order(visit, split("pml,btl,mtl,provider,devices,reason,works"), pml, btl, mtl, provider, devices, reason,
                    works);
     visit("ucx_transports", ucx_transports, IfEmpty::omit);
+    visit("has_own_shared_memory", has_own_shared_memory, IfEmpty::omit);
   }
 };
 

@@ -13,6 +13,10 @@ Reading reading_of(Variables& variables, const std::string& variable, const std:
 
 }  // namespace
 
+bool Variables::accepts(const std::string& variable, const std::string& value) {
+  return reading_of(*this, variable, value).value.has_value();
+}
+
 bool Variables::starts_at(const std::string& variable, const std::string& value) {
   return reading_of(*this, variable, value).value == reading_of(*this, variable, starting_value(variable)).value;
 }

@@ -18,6 +18,8 @@ class Variables {
   /// The MPI's own settings with these on top; nothing if they cannot be listed.
   virtual std::optional<Configuration> own_settings(const StringMap& changes) = 0;
 
+  /// False if its library would refuse the value.
+  bool accepts(const std::string& variable, const std::string& value);
   /// Whether it starts at this value, in any spelling: "1" is "true", and "4k" is "4096".
   bool starts_at(const std::string& variable, const std::string& value);
   /// Its value in `changes`, or else its starting value.

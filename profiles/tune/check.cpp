@@ -3,6 +3,7 @@
 #include "profiles/export/export.hpp"
 #include "profiles/tune/setup.hpp"
 #include "profiles/tune/stages/collective_race.hpp"
+#include "profiles/tune/stages/other_path.hpp"
 #include "profiles/tune/stages/reporting.hpp"
 #include "profiles/tune/tune.hpp"
 
@@ -34,6 +35,7 @@ StageResult check_with(const StageContext& context, const Workload& workload, co
   if (comparison.outcome == Ruling::harmful)
     result.findings.push_back({"tune.profile-harms", Severity::error, "the profile does harm",
                                worst_harm(workload.metrics, comparison), tune_again});
+  append(result.findings, trade_offs(workload.metrics, comparison));
   result.is_cut_short = comparison.outcome != Ruling::failed && comparison.pairs < the_rule.fewest_pairs;
   return result;
 }
@@ -97,12 +99,21 @@ struct CheckPlan {
   Tuning tuning;
 };
 
-void plan_messages(const StageContext& context, CheckPlan& plan) {
+void plan_messages(const StageContext& context, const Config& config, CheckPlan& plan) {
   const Site& site = context.site;
-  plan.workloads.push_back(message_workload("one node", site.two_ranks(false), Span::node, site.request.sizes));
+  // A profile is judged as the stage that made it would judge it.
+  const bool is_for_ucx = std::any_of(config.begin(), config.end(), [](const auto& setting) {
+    return setting.first.starts_with("UCX_") && setting.first != "UCX_NET_DEVICES";
+  });
+  const auto add = [&](const char* name, bool between_nodes, Span span) {
+    const Placement placement = site.two_ranks(between_nodes);
+    const bool is_fine = is_for_ucx && site.request.sizes.empty();
+    plan.workloads.push_back(is_fine ? fine_workload_for(context, name, placement, span, {})
+                                     : message_workload(name, placement, span, site.request.sizes));
+  };
+  add("one node", false, Span::node);
   if (site.has_network())
-    plan.workloads.push_back(
-        message_workload("two hosts", site.two_ranks(true), Span::unknown_network, site.request.sizes));
+    add("two hosts", true, Span::unknown_network);
   else
     plan.tuning.not_checked.push_back({"messages between nodes", "they need two hosts; pass --hosts"});
 }
@@ -142,7 +153,7 @@ void plan_check(const StageContext& context, const Config& config, const Collect
   }
   plan.tuning.not_checked.push_back(
       {"real applications", "only the worker's own patterns were measured; to judge by one, add: -- COMMAND"});
-  if (config != context.base) plan_messages(context, plan);
+  if (config != context.base) plan_messages(context, config, plan);
   std::size_t timed = 0;
   for (const auto& [ranks, own] : rules_by_ranks(context.site, rules)) {
     plan_rules(context, ranks, own, config, plan);

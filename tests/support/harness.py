@@ -14,6 +14,8 @@ STACKS = pathlib.Path(os.environ.get("OMPITOOL_STACKS", pathlib.Path.home() / ".
 OPEN_MPI_5, MPICH_5 = STACKS / "openmpi", STACKS / "mpich"
 LAB = SOURCE / "tests/lab"
 CORPUS = SOURCE.parent / "shared/corpus"
+# Open MPI takes UCX by itself only where there is a Mellanox adapter.
+FORCE_UCX = {"OMPI_MCA_pml": "ucx", "OMPI_MCA_opal_common_ucx_tls": "any", "OMPI_MCA_opal_common_ucx_devices": "any"}
 
 
 def needs_root():
@@ -58,7 +60,6 @@ class Shell:
             "OMPI_ALLOW_RUN_AS_ROOT": "1",
             "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
             "OMPI_CC": "gcc",
-            
             "LANG": "C.UTF-8",
             "TEST_MARK": str(folder),
             **{name: value for name, value in os.environ.items() if name.endswith("SAN_OPTIONS")},

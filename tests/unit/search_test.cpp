@@ -86,7 +86,7 @@ TEST_CASE("too small a budget recommends nothing, and says why") {
 TEST_CASE("the mean gain goes by the metrics' weights") {
   const std::vector<TrialPair> pairs(8, {{{1, 1}}, {{0.25, 1}}});
   const Workload workload{.name = "w", .metrics = {{"a", 0, 1}, {"b", 0, 3}}};
-  CHECK(std::abs(std::exp(judge(pairs, workload, {0, 2}, 1.02, true).gain.estimate) - std::sqrt(2.0)) < 1e-9);
+  CHECK(std::abs(std::exp(judge(pairs, workload, {0, 2}, {}, true).gain.estimate) - std::sqrt(2.0)) < 1e-9);
 }
 
 }  // namespace ompitool

@@ -5,10 +5,12 @@
 
 #include "worker.h"
 
-enum { WINDOW = 64, BURST_BYTES = 1 << 19, WINDOW_BYTES = 8 << 20, MOST_SAMPLES = 100000, DATA = 2, CONTROL = 3 };
+enum { WINDOW = 64, MOST_SAMPLES = 100000, DATA = 2, CONTROL = 3 };
+/* What is under way at once, by mode. */
+enum { BURST_BYTES = 1 << 19, RALLY_BYTES = 1 << 20, WINDOW_BYTES = 8 << 20 };
 
 struct Test {
-  bool leads, put, get, streams, both_ways, touch, echo;
+  bool leads, put, get, streams, both_ways, rallies, touch, echo;
   int peer, bytes, window;
   unsigned char *out, *in;
   MPI_Win region;
@@ -65,6 +67,24 @@ static void stream_window(const struct Test* test) {
   tell(test, !test->leads, &acknowledgement);
 }
 
+/* A window of messages goes there and back, each in a buffer of its own. So every one carries data that its sender
+ * has only just got, as an application's does. A stream from one buffer finds it in the receiver's cache. */
+static void rally_window(const struct Test* test) {
+  static MPI_Request requests[WINDOW];
+  static MPI_Status statuses[WINDOW];
+  for (int leg = 0; leg < 2; ++leg) {
+    const bool sends = test->leads == (leg == 0);
+    for (int i = 0; i < test->window; ++i) {
+      unsigned char* buffer = test->in + (size_t)i * (size_t)test->bytes;
+      if (sends)
+        MPI_Isend(buffer, test->bytes, MPI_BYTE, test->peer, DATA, MPI_COMM_WORLD, &requests[i]);
+      else
+        MPI_Irecv(buffer, test->bytes, MPI_BYTE, test->peer, DATA, MPI_COMM_WORLD, &requests[i]);
+    }
+    MPI_Waitall(test->window, requests, statuses);
+  }
+}
+
 static void run_rounds(const struct Test* test, long count, double* samples) {
   const bool pingpong = !test->put && !test->get && !test->streams;
   double before = MPI_Wtime();
@@ -78,6 +98,8 @@ static void run_rounds(const struct Test* test, long count, double* samples) {
       send_data(test);
     else if (test->put || test->get)
       access_window(test);
+    else if (test->rallies)
+      rally_window(test);
     else
       stream_window(test);
     /* In a ping-pong the clock is read while the message travels, so it adds nothing to the round trip. */
@@ -93,7 +115,7 @@ static unsigned char pattern_byte(long offset, int salt) { return (unsigned char
 /* The offset of the first wrong byte on either side, or -1. */
 static long verify(struct Test test) {
   long wrong = -1, other = -1;
-  test.touch = test.echo = false;
+  test.touch = test.echo = test.rallies = false;
   for (long i = 0; i < test.bytes; ++i) {
     test.out[i] = pattern_byte(i, test.leads);
     test.in[i] = test.get && !test.leads ? test.out[i] : (unsigned char)~pattern_byte(i, !test.leads);
@@ -131,7 +153,7 @@ static void measure_size(const struct Test* test, double seconds, long iteration
   tell(test, test->leads, &done);
   const long wrong = check ? verify(*test) : -1;
   if (test->leads) {
-    const double scale = 1e6 / (test->streams            ? test->window * (test->both_ways ? 2 : 1)
+    const double scale = 1e6 / (test->streams            ? test->window * (test->both_ways || test->rallies ? 2 : 1)
                                 : test->put || test->get ? 1
                                                          : 2);
     double sum = 0;
@@ -155,6 +177,8 @@ void measure_point_to_point(void) {
   test.get = strcmp(operation, "get") == 0;
   test.streams = strcmp(mode, "latency") != 0;
   test.both_ways = strcmp(mode, "bibandwidth") == 0;
+  test.rallies = strcmp(mode, "rally") == 0;
+  const long most_bytes = test.rallies ? RALLY_BYTES : strcmp(mode, "bursts") == 0 ? BURST_BYTES : WINDOW_BYTES;
   const char* payload = next_word();
   test.touch = strcmp(payload, "touch") == 0;
   test.echo = strcmp(payload, "echo") == 0;
@@ -164,7 +188,7 @@ void measure_point_to_point(void) {
   const char* separator = "";
   answer("\"sizes\":[");
   for (long bytes = next_number(); bytes >= 0; bytes = next_number(), separator = ",") {
-    const long fits = (strcmp(mode, "bursts") == 0 ? BURST_BYTES : WINDOW_BYTES) / (bytes + 1) + 1;
+    const long fits = most_bytes / (bytes + 1) + 1;
     test.bytes = (int)bytes;
     test.window = !test.streams ? 1 : fits < WINDOW ? (int)fits : WINDOW;
     test.out = allocate((size_t)bytes);
@@ -172,7 +196,7 @@ void measure_point_to_point(void) {
       MPI_Win_allocate(bytes + 1, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &test.in, &test.region);
       MPI_Win_lock_all(0, test.region);
     } else {
-      test.in = allocate((size_t)bytes);
+      test.in = allocate((size_t)bytes * (size_t)(test.rallies ? test.window : 1));
     }
     answer("%s", separator);
     if (rank == 0 || rank == ranks - 1) measure_size(&test, seconds, iterations, check);

@@ -69,6 +69,17 @@ std::optional<Verdict> Mpich::predict(const Snapshot& node) const {
   return predict_for_device(node, node.mpi->device);
 }
 
+MpiPath Mpich::path_in_log(const std::string& log) const {
+  MpiPath path = HydraMpi::path_in_log(log);
+  // Debian's build has none, and leaves the ranks of a node to UCX.
+  path.has_own_shared_memory = mentions(log, "MPID/shm");
+  return path;
+}
+
+bool Mpich::carries_itself(const MpiPath& path, bool between_nodes) const {
+  return !between_nodes && path.has_own_shared_memory;
+}
+
 Finding Mpich::advise_adapter(const Snapshot& /*node*/, const Adapter& /*adapter*/, Finding finding) const {
   finding.fix =
       "unset FI_PROVIDER, UCX_TLS and UCX_NET_DEVICES, or rebuild " + title() + " with a netmod for this fabric";

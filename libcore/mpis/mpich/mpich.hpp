@@ -20,6 +20,10 @@ class Mpich : public HydraMpi {
   [[nodiscard]] std::optional<Verdict> predict(const Snapshot& node) const override;
   [[nodiscard]] Finding advise_adapter(const Snapshot& node, const Adapter& adapter, Finding finding) const override;
   [[nodiscard]] Finding advise_shared_memory(const Snapshot& node, const MpiPath& path, Finding finding) const override;
+  [[nodiscard]] MpiPath path_in_log(const std::string& log) const override;
+  /// 4.0 does so in about one job of five over UCX's TCP.
+  [[nodiscard]] bool may_hang_as_it_ends() const override { return true; }
+  [[nodiscard]] bool carries_itself(const MpiPath& path, bool between_nodes) const override;
 };
 
 const Mpi& mpich();

@@ -105,6 +105,7 @@ StringMap OpenMpi::with_room_for(StringMap settings, Variables& variables) const
 }
 
 StringMap OpenMpi::pinned_choice(const MpiPath& path) const {
+  if (path.pml == "ucx") return {{"OMPI_MCA_pml", "ucx"}, {"OMPI_MCA_btl", "self"}};
   if (path.pml != "ob1") return {};
   StringMap pinned = {{"OMPI_MCA_pml", "ob1"}};
   // With a fabric, other BTLs may help with large messages although the log names only one.

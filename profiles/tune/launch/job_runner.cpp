@@ -21,11 +21,12 @@ std::unique_ptr<Job> JobRunner::start_job(const Placement& placement, const Conf
                                           bool trace) {
   session_.reset();
   if (!worker_) worker_ = Worker::prepare(mpi_, request_.worker);
-  const JobShape shape{.ranks = placement.ranks,
-                       .hosts = placement.hosts,
-                       .settings = merged(merged(variables_.resets(), placement.pinned), config),
-                       .use_srun = request_.fleet.launcher == "srun",
-                       .timeout = timeout};
+  const JobShape shape{
+      .ranks = placement.ranks,
+      .hosts = placement.hosts,
+      .settings = merged(merged(merged(variables_.resets(), placement.pinned), config), placement.forced),
+      .use_srun = request_.fleet.launcher == "srun",
+      .timeout = timeout};
   return std::make_unique<Job>(*worker_, shape, trace);
 }
 
@@ -78,9 +79,19 @@ Trial JobRunner::launch(const Workload& workload, const Config& config, const Co
   Trial trial =
       workload.kind == Kind::messages ? time_messages(*job, workload, is_first) : time_collectives(*job, workload);
   if (is_first && workload.kind == Kind::messages)
-    require_in_effect(*job, difference(config, base), *mpi_.kind, variables_);
-  job->finish(config == base);
+    require_in_effect(*job,
+                      difference(merged(config, workload.placement.forced), merged(base, workload.placement.forced)),
+                      *mpi_.kind, variables_);
+  end_job(*job, histories_[workload.name].endings[config], config == base);
   return trial;
+}
+
+void JobRunner::end_job(Job& job, Endings& endings, bool is_base) const {
+  constexpr int most_hangs = 5;
+  job.finish(is_base || mpi_.kind->may_hang_as_it_ends());
+  ++(job.has_hung() ? endings.hung : endings.clean);
+  if (!is_base && endings.clean == 0 && endings.hung >= most_hangs)
+    throw unavailable("the MPI job hung as it ended, in each of {} launches", endings.hung);
 }
 
 Trial JobRunner::launch_user_command(const Config& config, const Config& base, bool is_first, double timeout) {
@@ -98,7 +109,7 @@ Trial JobRunner::launch_user_command(const Config& config, const Config& base, b
 
 Inspection JobRunner::inspect(const Placement& placement, const Config& config) {
   const std::string key = fmt::format("inspect {} ranks on {} host(s): {}", placement.ranks, placement.hosts.size(),
-                                      describe(merged(placement.pinned, config)));
+                                      describe(merged(merged(placement.pinned, config), placement.forced)));
   return journal_.remember(key, [&] {
     const auto job = start_job(placement, config, first_timeout, true);
     job->time_messages({.sizes = {8}, .iterations = 1});

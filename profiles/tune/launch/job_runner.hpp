@@ -25,9 +25,15 @@ class JobRunner final : public Runner {
   [[nodiscard]] std::uint64_t seed() const override { return journal_.seed(); }
 
  private:
+  struct Endings {
+    int clean = 0;
+    int hung = 0;
+  };
+
   /// What earlier launches of one workload have shown.
   struct History {
     std::set<Config> launched;
+    std::map<Config, Endings> endings;
     /// The base's longest launch, from which a candidate's deadline is derived.
     double slowest = 0;
   };
@@ -36,6 +42,8 @@ class JobRunner final : public Runner {
   Trial attempt(const Workload& workload, const Config& config, const Config& base);
   /// One launch. `is_first` asks for the checks that one launch of a config needs.
   Trial launch(const Workload& workload, const Config& config, const Config& base, bool is_first, double timeout);
+  /// A hang at the end counts against a candidate, unless the MPI has that habit and the candidate ends well at times.
+  void end_job(Job& job, Endings& endings, bool is_base) const;
   Trial launch_user_command(const Config& config, const Config& base, bool is_first, double timeout);
   Job& session(const Placement& placement);
   /// Ends the session first: an idle rank keeps a core busy.

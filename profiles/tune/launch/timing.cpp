@@ -17,22 +17,32 @@ std::vector<std::uint64_t> sizes_of(const Workload& workload, const std::string&
   return sizes;
 }
 
+/// The worker's word for it.
+const char* mode_of(Workload::Stream stream) {
+  if (stream == Workload::Stream::fresh_data) return "rally";
+  return stream == Workload::Stream::bursts ? "bursts" : "bandwidth";
+}
+
 }  // namespace
 
 Trial time_messages(Job& job, const Workload& workload, bool checks_data) {
   // Echoing keeps the payload fresh, as an application's is; a reused buffer would flatter single copy.
   const MessageTest latency{
       .payload = "echo", .sizes = sizes_of(workload, "latency"), .seconds = workload.seconds, .verify = checks_data};
-  const MessageTest stream{.mode = workload.in_bursts ? "bursts" : "bandwidth",
-                           .sizes = sizes_of(workload, "bandwidth"),
-                           .seconds = workload.seconds};
+  const MessageTest stream{
+      .mode = mode_of(workload.stream), .sizes = sizes_of(workload, "bandwidth"), .seconds = workload.seconds};
+  const MessageTest from_one_buffer{
+      .mode = "bandwidth", .sizes = sizes_of(workload, one_buffer_bandwidth), .seconds = workload.seconds};
+
   // The first touch of each page is a fault, which a long job pays once and a short measurement would pay throughout.
-  if (workload.warms_buffers) job.time_messages({.sizes = {KiB, 8 * KiB, 32 * KiB}, .iterations = 600});
+  // Buffers beyond the usual 8 KiB stay cold, as they are in the benchmark by which a user will check the result.
+  if (workload.warms_buffers) job.time_messages({.sizes = {KiB, 4 * KiB, 8 * KiB}, .iterations = 600});
 
   Trial trial;
   std::vector<double> readings;
   if (workload.notes_conditions) readings.push_back(job.time_cache_line());
-  for (const MessageTest* test : {&latency, &stream}) {
+  for (const MessageTest* test : {&latency, &stream, &from_one_buffer}) {
+    if (test->sizes.empty()) continue;
     for (const auto& size : job.time_messages(*test)) {
       if (size.wrong_byte) throw unavailable("a message of {} bytes arrived wrong", size.bytes);
       trial.costs.push_back(std::max(size.microseconds.median, 1e-3));

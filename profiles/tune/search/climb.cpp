@@ -31,8 +31,12 @@ bool improve(Search& search, Climb& climb, const Dimension& dimension, double un
     }
 
     search.progress().step("confirming " + describe(change));
-    const Comparison comparison = search.confirm(climb.best, winner)[0];
+    const Comparison comparison = search.confirm(climb.best, winner, {.demand = options.demand})[0];
     if (comparison.outcome == Ruling::better) {
+      if (const std::string reason = options.late_veto(winner); !reason.empty()) {
+        search.reject(winner, reason);
+        continue;
+      }
       search.progress().notice(fmt::format("kept {}: {:.2f}x over {} pairs", describe(change),
                                            std::exp(comparison.gain.estimate), comparison.pairs));
       climb.steps.push_back({change, comparison});
@@ -77,7 +81,7 @@ void confirm_whole(Search& search, Climb& climb, const Config& base, double unti
 
 Climb climb(Search& search, const Config& base, const std::vector<Dimension>& dimensions, double until,
             const ClimbOptions& options) {
-  Climb state{base};
+  Climb state = options.start.value_or(Climb{base});
   const double deadline = search.deadline();
   // A dimension is worth another visit only after another one has changed.
   std::size_t due = dimensions.size();
@@ -87,7 +91,7 @@ Climb climb(Search& search, const Config& base, const std::vector<Dimension>& di
     const double for_the_whole =
         state.steps.empty() ? 0 : confirmation_launches * (search.seconds_for(base) + launch) / 2;
     search.set_deadline(deadline - for_the_whole);
-    if (turn > 0 && !search.affords(confirmation + 4 * launch, until - for_the_whole)) {
+    if ((turn > 0 || options.start) && !search.affords(confirmation + 4 * launch, until - for_the_whole)) {
       state.out_of_time = state.out_of_time || turn < dimensions.size();
       break;
     }

@@ -25,8 +25,13 @@ struct ClimbOptions {
   std::function<Config(Config)> complete = [](Config config) { return config; };
   /// A reason against a winner that the metrics cannot show; empty if there is none.
   std::function<std::string(const Config&)> veto = [](const Config&) { return std::string(); };
+  /// The same, for a reason that takes long to find: it is asked only of a winner that has been confirmed.
+  std::function<std::string(const Config&)> late_veto = [](const Config&) { return std::string(); };
   /// Spend what is left of the time on a closer look at the result.
   bool thorough = false;
+  /// Where an earlier search from the same base has led, to go on from there.
+  std::optional<Climb> start{};
+  Demand demand{};
 };
 
 /// Improves one dimension at a time. Each change is confirmed on its own, so none rides on another's gain.

@@ -52,7 +52,7 @@ std::vector<Comparison> Search::confirm(const Config& base, const Config& candid
     MetricGroup group;
     for (std::size_t index = 0; index < verdicts.size(); ++index) {
       group = {group.first + group.count, sizes[index]};
-      if (open[index]) verdicts[index] = judge(maker.pairs, workload_, group, how.least_gain, last_look);
+      if (open[index]) verdicts[index] = judge(maker.pairs, workload_, group, how.demand, last_look);
     }
   }
   return verdicts;

@@ -14,18 +14,34 @@ bool shows_harm(const std::vector<double>& gains) {
          is_slower(the_rule.gross_harm, std::log(the_rule.gross_harm_doubt));
 }
 
-Ruling ruling_on(const Comparison& comparison, double least_gain, bool last_look) {
-  const auto& metrics = comparison.metrics;
-  const bool is_harmed =
-      std::any_of(metrics.begin(), metrics.end(), [](const Change& metric) { return metric.is_harmed; });
-  const bool is_plainly_harmed = std::any_of(metrics.begin(), metrics.end(), [](const Change& metric) {
-    return metric.gain.high < -std::log(the_rule.plain_harm);
-  });
+bool is_damning(const std::vector<double>& gains) {
+  return gains.size() >= the_rule.fewest_damning_pairs &&
+         *std::max_element(gains.begin(), gains.end()) < -std::log(the_rule.damning_harm);
+}
+
+void assess_harm(Change& change, const std::vector<double>& gains, const Demand& demand, bool is_bystander) {
+  change.is_plainly_harmed = change.gain.high < -std::log(the_rule.plain_harm) ||
+                             (demand.settles_doubts && !is_bystander && is_damning(gains));
+  change.is_harmed = change.is_plainly_harmed || (!is_bystander && shows_harm(gains));
+  change.looks_harmed = !is_bystander && change.gain.estimate < -std::log(the_rule.harm);
+}
+
+Ruling ruling_on(const Comparison& comparison, const Demand& demand, bool last_look) {
+  const auto any_metric = [&](const auto& holds) {
+    return std::any_of(comparison.metrics.begin(), comparison.metrics.end(), holds);
+  };
+  const bool is_harmed = any_metric([](const Change& metric) { return metric.is_harmed; });
+  const bool is_plainly_harmed = any_metric([](const Change& metric) { return metric.is_plainly_harmed; });
   // A doubtful harm earns more pairs first: among many metrics, one often looks bad by chance.
   if (is_plainly_harmed || (is_harmed && last_look)) return Ruling::harmful;
 
-  const double worth = std::log(least_gain);
-  if (!is_harmed && comparison.gain.low > 0 && comparison.gain.estimate >= worth) return Ruling::better;
+  const bool looks_harmed = any_metric([](const Change& metric) { return metric.looks_harmed; });
+  const bool is_in_doubt = is_harmed || (demand.settles_doubts && looks_harmed && !last_look);
+  if (!demand.least_gain)
+    return !is_in_doubt && comparison.pairs >= the_rule.fewest_pairs ? Ruling::harmless : Ruling::undecided;
+
+  const double worth = std::log(*demand.least_gain);
+  if (!is_in_doubt && comparison.gain.low > 0 && comparison.gain.estimate >= worth) return Ruling::better;
 
   // What is hopeless is given up early, and the sooner the worse it looks.
   const std::size_t pairs = comparison.pairs;
@@ -36,7 +52,7 @@ Ruling ruling_on(const Comparison& comparison, double least_gain, bool last_look
 
 }  // namespace
 
-Comparison judge(const std::vector<TrialPair>& pairs, const Workload& workload, MetricGroup group, double least_gain,
+Comparison judge(const std::vector<TrialPair>& pairs, const Workload& workload, MetricGroup group, const Demand& demand,
                  bool last_look) {
   Comparison comparison{.pairs = pairs.size()};
   if (pairs.empty()) return comparison;
@@ -54,12 +70,15 @@ Comparison judge(const std::vector<TrialPair>& pairs, const Workload& workload, 
     }
     weights += weight;
     const Interval gain = paired_interval(gains, the_rule.gain_risk);
-    comparison.metrics.push_back({median(before), median(before) / std::exp(gain.estimate), gain, shows_harm(gains)});
+    Change change{median(before), median(before) / std::exp(gain.estimate), gain};
+    const bool is_bystander = !demand.is_bystander.empty() && demand.is_bystander.at(metric);
+    if (!workload.metrics[metric].is_advisory) assess_harm(change, gains, demand, is_bystander);
+    comparison.metrics.push_back(change);
   }
 
   for (double& gain : mean_gains) gain /= weights;
   comparison.gain = paired_interval(mean_gains, the_rule.gain_risk);
-  comparison.outcome = ruling_on(comparison, least_gain, last_look);
+  comparison.outcome = ruling_on(comparison, demand, last_look);
   return comparison;
 }
 

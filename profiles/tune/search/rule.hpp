@@ -27,6 +27,10 @@ struct Rule {
   /// Slower by this much even at the gain's risk, it needs no further pairs.
   double plain_harm = 1.1;
 
+  /// Slower by this much in every one of `fewest_damning_pairs`, it need not be waited for either.
+  double damning_harm = 1.4;
+  std::size_t fewest_damning_pairs = 3;
+
   /// Launches compare if their conditions agree within this.
   double like_conditions = 1.35;
   /// One launch is weak evidence, so the first round of a race drops only what is slower by this.
@@ -47,9 +51,13 @@ struct Change {
   /// The logarithm of before / after.
   Interval gain;
   bool is_harmed = false;
+  /// Beyond doubt: no further pair could clear it.
+  bool is_plainly_harmed = false;
+  /// By its estimate alone.
+  bool looks_harmed = false;
 };
 
-enum class Ruling { undecided, better, no_gain, harmful, failed };
+enum class Ruling { undecided, better, harmless, no_gain, harmful, failed };
 
 struct Comparison {
   Ruling outcome = Ruling::undecided;
@@ -68,9 +76,21 @@ struct MetricGroup {
   std::size_t count = 0;
 };
 
-/// Better when the mean gain is real and at least `least_gain`, and no metric is harmed.
+/// What a candidate must show.
+struct Demand {
+  /// Nothing asks only that it does no harm.
+  std::optional<double> least_gain = the_rule.least_gain;
+  /// A metric that looks harmed earns further pairs, even if the harm is far from sure. For settings that move a
+  /// border between two protocols, which typically costs one size dearly.
+  bool settles_doubts = false;
+  /// By metric: the change should leave it alone, so only a plain harm counts. Among many metrics, one would otherwise
+  /// look harmed by chance. Empty means none.
+  std::vector<bool> is_bystander{};
+};
+
+/// Better when the mean gain is real and as large as demanded, and no metric is harmed.
 /// `last_look` says that no more pairs will come.
-Comparison judge(const std::vector<TrialPair>& pairs, const Workload& workload, MetricGroup group, double least_gain,
+Comparison judge(const std::vector<TrialPair>& pairs, const Workload& workload, MetricGroup group, const Demand& demand,
                  bool last_look);
 bool are_comparable(const Trial& a, const Trial& b);
 

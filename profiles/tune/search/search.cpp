@@ -145,6 +145,23 @@ std::vector<Config> Search::race(const Config& base, const std::vector<Config>& 
   return rank(base, alive, candidates);
 }
 
+void Search::sample(const Config& base, const std::vector<Config>& configs, int rounds, double until,
+                    double at_latest) {
+  constexpr int spare_rounds = 3;
+  for (int round = 0; round < rounds + spare_rounds; ++round) {
+    std::vector<Config> order = configs;
+    std::erase_if(order, [&](const Config& config) { return rejected_.contains(config); });
+    // Half a round would favour some, so a round that does not fit is only for those of which nothing is known.
+    const bool is_whole = round < rounds && affords(seconds_for(base) * static_cast<double>(order.size() + 1), until);
+    if (!is_whole) std::erase_if(order, [&](const Config& config) { return !gains(base, config).empty(); });
+    if (order.empty()) break;
+
+    if (round > 0) std::shuffle(order.begin(), order.end(), random_);
+    order.insert(order.begin() + static_cast<long>(trials_[base].empty() ? 0 : order.size() / 2), base);
+    for (const auto& config : order) enter(config, at_latest);
+  }
+}
+
 std::vector<Config> Search::standings(const Config& base, const std::vector<Config>& candidates) {
   return rank(base, candidates, candidates);
 }

@@ -15,7 +15,7 @@ using Dimension = std::vector<Config>;
 struct Confirmation {
   /// The sizes of the groups of metrics that get a verdict each; empty means one for all.
   std::vector<std::size_t> groups{};
-  double least_gain = the_rule.least_gain;
+  Demand demand{};
   /// Up to this time it takes all the pairs that it may, to give a small harm every chance to show.
   double thorough_until = 0;
 };
@@ -39,6 +39,10 @@ class Search {
   /// Those of the candidates that look better than the base by the races so far, best first.
   std::vector<Config> standings(const Config& base, const std::vector<Config>& candidates);
 
+  /// Launches each config up to `rounds` times, interleaved with the base and dropping none, for gains() to tell of.
+  /// It tries for one comparable trial of each even after `until`, but never after `at_latest`.
+  void sample(const Config& base, const std::vector<Config>& configs, int rounds, double until, double at_latest);
+
   /// Fresh, interleaved pairs, until each group of metrics is decided.
   std::vector<Comparison> confirm(const Config& base, const Config& candidate, const Confirmation& how = {});
 
@@ -61,6 +65,10 @@ class Search {
   /// Rules a candidate out.
   void reject(const Config& config, const std::string& reason) { rejected_[config] = reason; }
   [[nodiscard]] const std::map<Config, std::string>& rejected() const { return rejected_; }
+  /// Empty for one that is not ruled out.
+  [[nodiscard]] std::string rejection_of(const Config& config) const {
+    return rejected_.contains(config) ? rejected_.at(config) : "";
+  }
   /// The variables in which a config that was launched differs from the origin.
   [[nodiscard]] Strings searched_variables() const;
   /// Whether any candidate ran to its end.

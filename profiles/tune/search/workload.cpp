@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "libcore/base/units.hpp"
 
 namespace ompitool {
@@ -43,12 +45,44 @@ Workload message_workload(const std::string& name, const Placement& placement, S
                                           placement.hosts.size() > 1 ? "on two hosts" : "on one node",
                                           format_size(chosen.front()), format_size(chosen.back())),
                     .seconds = is_on_node ? 2.5e-3 : 8e-3,
-                    .in_bursts = span == Span::unknown_network,
+                    .stream = span == Span::unknown_network ? Workload::Stream::bursts : Workload::Stream::one_buffer,
                     .notes_conditions = is_on_node};
   for (const auto bytes : chosen) workload.metrics.push_back({"latency", bytes});
   // Over a network, a stream of large messages takes long and says no more than one of them does.
   for (const auto bytes : chosen)
     if (is_on_node || bytes < MiB || chosen.size() == 1) workload.metrics.push_back({"bandwidth", bytes});
+  return workload;
+}
+
+Workload fine_message_workload(const std::string& name, const Placement& placement, Span span, std::uint64_t largest,
+                               const std::vector<std::uint64_t>& sizes) {
+  std::set<std::uint64_t> all(sizes.begin(), sizes.end());
+  for (const auto bytes : parse_sizes("8,64,512,1k:4m,3k:768k"))
+    if (bytes <= largest) all.insert(bytes);
+
+  const bool is_on_node = span == Span::node;
+  Workload workload = message_workload(name, placement, span, {all.begin(), all.end()});
+  workload.seconds = is_on_node ? 2e-3 : 4e-3;
+  workload.stream = Workload::Stream::fresh_data;
+  workload.method += ", with fresh data";
+  workload.notes_conditions = true;
+  workload.warms_buffers = is_on_node;
+  const auto streamed = parse_sizes("64,2k,8k,16k,32k,128k,512k");
+  std::erase_if(workload.metrics, [&](const Metric& metric) {
+    return metric.name == "bandwidth" && !has(streamed, metric.bytes) && !has(sizes, metric.bytes);
+  });
+  // Each doubling of the size counts alike.
+  for (Metric& metric : workload.metrics) {
+    const bool is_half_step = metric.bytes >= 2 * KiB && metric.bytes < MiB;
+    if (!sizes.empty())
+      metric.weight = has(sizes, metric.bytes) ? 1 : 0;
+    else if (metric.name == "latency" && !is_half_step)
+      metric.weight = 2;
+  }
+  // Benchmarks such as osu_bw send like this. It flatters a copy by the kernel, so it must not decide.
+  if (is_on_node)
+    for (const auto bytes : {64 * KiB, 256 * KiB, 2 * MiB})
+      workload.metrics.push_back({one_buffer_bandwidth, bytes, 0, true});
   return workload;
 }
 

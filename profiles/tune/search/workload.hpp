@@ -19,7 +19,14 @@ struct Placement {
   int ranks = 2;
   /// Goes into every launch that does not set it otherwise, and never into the profile.
   Config pinned{};
+  /// The same, but whatever else is set.
+  Config forced{};
+
+  auto operator<=>(const Placement&) const = default;
 };
+
+/// A stream that sends one buffer over and over, beside a "bandwidth" that does not.
+inline constexpr const char* one_buffer_bandwidth = "bandwidth from one buffer";
 
 /// One figure that a launch yields.
 struct Metric {
@@ -28,6 +35,8 @@ struct Metric {
   std::uint64_t bytes = 0;
   /// Its part in the mean gain. No metric may be harmed, whatever its weight.
   double weight = 1;
+  /// It decides nothing, but the user is told if it gets worse.
+  bool is_advisory = false;
 };
 
 /// What one launch measures. It is only data: a Runner does the work.
@@ -43,6 +52,15 @@ struct Workload {
     command,
   };
 
+  /// How bandwidth is measured.
+  enum class Stream {
+    one_buffer,
+    /// The same but short, for a network that may be very slow.
+    bursts,
+    /// Each message has fresh data in a buffer of its own.
+    fresh_data,
+  };
+
   /// Unique in a run: measurements are saved under it.
   std::string name;
   Kind kind = Kind::messages;
@@ -52,11 +70,10 @@ struct Workload {
   std::string method{};
   /// Spent on each metric.
   double seconds = 0;
-  /// Streams are kept short, for a network that may be very slow.
-  bool in_bursts = false;
+  Stream stream = Stream::one_buffer;
   /// Each launch also times a bare cache line, so that only launches under like conditions are compared.
   bool notes_conditions = false;
-  /// Untimed messages go first, to touch every buffer of a large ring.
+  /// Untimed messages go first, to touch every page of the ring that short messages use.
   bool warms_buffers = false;
 
   /// The mean of one figure for each metric, by their weights.
@@ -69,6 +86,10 @@ enum class Span { node, network, unknown_network };
 /// `sizes` replaces the usual ones, unless it is empty.
 Workload message_workload(const std::string& name, const Placement& placement, Span span,
                           const std::vector<std::uint64_t>& sizes);
+/// Messages in small steps up to `largest`, for settings that move the size at which a protocol changes.
+/// If there are `sizes`, the gain is judged by those alone, and the others are only kept from harm.
+Workload fine_message_workload(const std::string& name, const Placement& placement, Span span, std::uint64_t largest,
+                               const std::vector<std::uint64_t>& sizes);
 Workload collective_workload(const std::string& name, const Placement& placement, const std::vector<Metric>& metrics);
 /// What that spends on a metric whose one call takes this long.
 double seconds_to_time_collective(double microseconds);

@@ -109,7 +109,7 @@ class CollectiveStage {
   void confirm(const std::vector<Proposal>& proposals, double until, StageResult& result) {
     CollectiveRules rules;
     std::vector<Metric> metrics;
-    Confirmation how{.least_gain = the_rule.least_rule_gain};
+    Confirmation how{.demand = {the_rule.least_rule_gain}};
     for (const auto& proposal : proposals) {
       rules.push_back(proposal.rule);
       append(metrics, proposal.metrics);

@@ -26,6 +26,13 @@ std::string unless_own_transport(const Site& site, KnownPaths& paths) {
   return site.mpi.carries_itself(path, between_nodes) ? "" : "messages take another path: " + path.summary();
 }
 
+template <bool between_nodes>
+std::string unless_ucx(const Site& site, KnownPaths& paths) {
+  const MpiPath& path = paths.of(site.two_ranks(between_nodes)).path;
+  if (site.runs_on_ucx(path, between_nodes)) return "";
+  return "messages take another path: " + (path.uses_ucx() ? "the MPI's own shared memory" : path.summary());
+}
+
 std::string unless_tuned_collectives(const Site& site, KnownPaths& /*paths*/) {
   return site.nodes[0].built("coll", "tuned") ? "" : "this MPI does not have Open MPI's tuned collectives";
 }
@@ -34,6 +41,8 @@ std::string unless_tuned_collectives(const Site& site, KnownPaths& /*paths*/) {
 const std::vector<Stage>& all_stages() {
   static const std::vector<Stage> stages = {
       {"transport", "other paths and networks between nodes", 3, true, no_obstacle, tune_transport},
+      {"ucx-net", "UCX between nodes", 8, true, unless_ucx<true>, tune_ucx_between_nodes},
+      {"ucx-shm", "UCX within a node", 7, false, unless_ucx<false>, tune_ucx_within_node},
       {"shm", "the MPI's own shared memory", 3, false, unless_own_transport<false>, tune_shared_memory},
       {"tcp", "the MPI's own TCP", 1.5, true, unless_own_transport<true>, tune_tcp},
       {"coll", "collective algorithms", 4, false, unless_tuned_collectives, tune_collectives},
@@ -41,11 +50,16 @@ const std::vector<Stage>& all_stages() {
   return stages;
 }
 
+/// What --only takes for the UCX stages that the hosts allow.
+constexpr const char* ucx_group = "ucx";
+
 /// Why the request leaves a stage out; empty if it does not.
 std::string why_not_requested(const Stage& stage, const TuneRequest& request) {
   const bool has_network = request.hosts().size() > 1;
   if (!request.parameters.empty()) return "--param searches just its own variables";
-  if (!request.stages.empty()) return has(request.stages, stage.name) ? "" : "--only leaves it out";
+  if (has(request.stages, stage.name)) return "";
+  const bool is_in_group = has(request.stages, ucx_group) && stage.name.starts_with(ucx_group);
+  if (!request.stages.empty() && !is_in_group) return "--only leaves it out";
   if (stage.needs_network && !has_network) return "it needs two hosts; pass --hosts";
   if (stage.name != "coll") return "";
   if (!request.command.empty()) return "it times collectives itself, not a command";
@@ -133,6 +147,7 @@ class Plan {
 Strings stage_names() {
   Strings names;
   for (const Stage& stage : all_stages()) names.push_back(stage.name);
+  names.emplace_back(ucx_group);
   return names;
 }
 

@@ -17,7 +17,8 @@ std::optional<double> factor(double log_gain) {
 }
 
 std::string unit_of(const Metric& metric) {
-  static const StringMap units = {{"bandwidth", "MB/s"}, {"wall time", "s"}, {"figure", ""}};
+  static const StringMap units = {
+      {"bandwidth", "MB/s"}, {one_buffer_bandwidth, "MB/s"}, {"wall time", "s"}, {"figure", ""}};
   return value_or(units, metric.name, "us");
 }
 
@@ -39,7 +40,7 @@ EvidenceList evidence_of(const StageContext& context, const Workload& workload, 
       gain.metric = site.request.metric;
       gain.higher_is_better = site.request.higher_is_better;
       if (step.change.size() > 1) gain.measured_together = describe(step.change);
-      const SearchSpace space({site.mpi.name()}, site.variables);
+      const SearchSpace space({variable.starts_with("UCX_") ? "ucx" : site.mpi.name()}, site.variables);
       gain.memory_cost = space.memory_cost(variable, value, site.cores(), site.request.hosts().size());
 
       // A second step on one variable was measured against the first, not against the default.
@@ -49,6 +50,11 @@ EvidenceList evidence_of(const StageContext& context, const Workload& workload, 
     }
   }
   return list;
+}
+
+std::string as_harm(const Metric& metric, const Change& change) {
+  return fmt::format("{}{} is {:.2f}x slower", metric.name, metric.bytes == 0 ? "" : " at " + format_size(metric.bytes),
+                     std::exp(-change.gain.estimate));
 }
 
 Strings variables_in(const std::vector<Dimension>& dimensions) {
@@ -108,7 +114,8 @@ StageResult result_of(const StageContext& context, Search& search, const Climb& 
                                 .pairs = shown.pairs,
                                 .results = rows_of(workload.metrics, shown, context.site.request.higher_is_better),
                                 .rejected = rejections_of(search, context.base)},
-                     .evidence = evidence_of(context, workload, climb)};
+                     .evidence = evidence_of(context, workload, climb),
+                     .findings = trade_offs(workload.metrics, shown)};
 
   const std::string stage = "the " + context.name + " stage";
   if (result.report.outcome == StageOutcome::nothing_to_try) {
@@ -143,7 +150,7 @@ std::vector<ResultRow> rows_of(const std::vector<Metric>& metrics, const Compari
     const Metric& metric = metrics[index];
     const Change& change = comparison.metrics[index];
     const auto shown = [&](double cost) {
-      if (metric.name == "bandwidth") return rounded(static_cast<double>(metric.bytes) / cost);
+      if (unit_of(metric) == "MB/s") return rounded(static_cast<double>(metric.bytes) / cost);
       return rounded(higher_is_better ? 1 / cost : cost);
     };
     rows.push_back({metric.name, metric.bytes, unit_of(metric), shown(change.before), shown(change.after),
@@ -173,13 +180,28 @@ std::vector<Rejection> rejections_of(const Search& search, const Config& base) {
 }
 
 std::string worst_harm(const std::vector<Metric>& metrics, const Comparison& comparison) {
-  const auto& changes = comparison.metrics;
-  const auto worst = std::min_element(changes.begin(), changes.end(), [](const Change& a, const Change& b) {
-    return a.gain.estimate < b.gain.estimate;
-  });
-  const Metric& metric = metrics.at(static_cast<std::size_t>(worst - changes.begin()));
-  return fmt::format("{}{} is {:.2f}x slower", metric.name, metric.bytes == 0 ? "" : " at " + format_size(metric.bytes),
-                     std::exp(-worst->gain.estimate));
+  const auto severity = [&](std::size_t index) {
+    const Change& change = comparison.metrics[index];
+    return std::pair(change.is_harmed, -change.gain.estimate);
+  };
+  std::size_t worst = 0;
+  for (std::size_t index = 1; index < comparison.metrics.size(); ++index)
+    if (severity(index) > severity(worst)) worst = index;
+  return as_harm(metrics.at(worst), comparison.metrics.at(worst));
+}
+
+Findings trade_offs(const std::vector<Metric>& metrics, const Comparison& comparison) {
+  Strings losses;
+  for (std::size_t index = 0; index < comparison.metrics.size(); ++index) {
+    const Change& change = comparison.metrics[index];
+    if (metrics[index].is_advisory && change.gain.estimate < -std::log(the_rule.plain_harm))
+      losses.push_back(as_harm(metrics[index], change));
+  }
+  if (losses.empty()) return {};
+  return {{"tune.trade-off", Severity::info,
+           "a stream that sends one unchanged buffer over and over, as osu_bw does, gets slower; fresh data does not",
+           join(losses, "; "),
+           "nothing, unless your applications send like that; to be sure: tune --check PROFILE -- COMMAND"}};
 }
 
 }  // namespace ompitool

@@ -23,6 +23,8 @@ std::vector<ResultRow> rows_of(const std::vector<Metric>& metrics, const Compari
 /// The gain, its interval, the pairs, the sizes that changed and the method.
 MeasuredGain gain_of(const std::string& method, const std::vector<Metric>& metrics, const Comparison& comparison);
 std::vector<Rejection> rejections_of(const Search& search, const Config& base);
+/// A finding if an advisory metric has got worse.
+Findings trade_offs(const std::vector<Metric>& metrics, const Comparison& comparison);
 /// "latency at 4 KiB is 1.20x slower"
 std::string worst_harm(const std::vector<Metric>& metrics, const Comparison& comparison);
 

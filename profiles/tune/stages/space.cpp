@@ -40,7 +40,9 @@ Dimension SearchSpace::choices_of(const Tunable& tunable, const Config& base, co
     for (const auto& variable : tunable.variables) {
       const bool is_in_effect =
           base.contains(variable) ? base.at(variable) == value : variables_.starts_at(variable, value);
-      if (!is_in_effect && !fixed.contains(variable)) choice[variable] = value;
+      // Another version may not have this value.
+      const bool is_known = variables_.accepts(variable, value);
+      if (is_known && !is_in_effect && !fixed.contains(variable)) choice[variable] = value;
     }
     if (!choice.empty()) dimension.push_back(choice);
   }

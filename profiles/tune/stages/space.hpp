@@ -27,9 +27,15 @@ struct Tunable {
   std::string values_from;
   /// Variables that must be at least as large, and grow with it.
   Strings raises;
+  /// UCX's transports, of which the job must use one; empty means any.
+  Strings transports;
+  /// It changes what the best threshold of rendezvous is, so the two are searched together.
+  bool with_threshold = false;
+  /// It matters only with two devices or more.
+  bool needs_rails = false;
   MemoryRule memory;
 
-  OMPITOOL_FIELDS(variables, stages, values, values_from, raises, memory)
+  OMPITOOL_FIELDS(variables, stages, values, values_from, raises, transports, with_threshold, needs_rails, memory)
 };
 
 /// What can be tuned here: the shipped entries for one MPI or library, less the variables that it does not have.

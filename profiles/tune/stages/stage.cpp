@@ -17,9 +17,8 @@ std::vector<int> Site::rank_counts() const {
 }
 
 const Inspection& KnownPaths::of(const Placement& placement) {
-  const std::tuple key{placement.hosts, placement.ranks, placement.pinned};
-  if (!known_.contains(key)) known_.emplace(key, runner_->inspect(placement, config_));
-  return known_.at(key);
+  if (!known_.contains(placement)) known_.emplace(placement, runner_->inspect(placement, config_));
+  return known_.at(placement);
 }
 
 Progress StageContext::labelled(const std::string& label) const {

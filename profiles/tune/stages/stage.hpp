@@ -19,6 +19,9 @@ struct Site {
   /// Two ranks: on the first two hosts, or else both on the first.
   [[nodiscard]] Placement two_ranks(bool between_nodes) const;
   [[nodiscard]] bool has_network() const { return request.hosts().size() > 1; }
+  [[nodiscard]] bool runs_on_ucx(const MpiPath& path, bool between_nodes) const {
+    return path.uses_ucx() && !mpi.carries_itself(path, between_nodes);
+  }
   /// The communicator sizes for collectives: --np, or one rank for each host, or for each core of a lone node.
   [[nodiscard]] std::vector<int> rank_counts() const;
   [[nodiscard]] int cores() const { return nodes[0].processors ? nodes[0].processors->cores : 1; }
@@ -34,7 +37,7 @@ class KnownPaths {
  private:
   Runner* runner_;
   Config config_;
-  std::map<std::tuple<Strings, int, Config>, Inspection> known_;
+  std::map<Placement, Inspection> known_;
 };
 
 /// All that a stage may use.
@@ -75,6 +78,8 @@ StageResults tune_transport(const StageContext& context);
 /// The MPI's own shared memory, and its own TCP.
 StageResults tune_shared_memory(const StageContext& context);
 StageResults tune_tcp(const StageContext& context);
+StageResults tune_ucx_within_node(const StageContext& context);
+StageResults tune_ucx_between_nodes(const StageContext& context);
 /// One result for each rank count.
 StageResults tune_collectives(const StageContext& context);
 

@@ -1,27 +1,22 @@
 // The stage that tries every path that the MPI has between two hosts, on every network.
-#include <fmt/format.h>
 
-#include <cmath>
-
+#include "profiles/tune/stages/other_path.hpp"
 #include "profiles/tune/stages/reporting.hpp"
 
 namespace ompitool {
 namespace {
 
-/// Another PML also carries the traffic inside a node, which the stage's own workload does not see.
-std::string harm_within_node(const StageContext& context, const Config& config) {
-  if (!config.contains("OMPI_MCA_pml") || !context.site.request.command.empty()) return "";
-  if (is_software_provider(value_or(config, "OMPI_MCA_mtl_ofi_provider_include")))
-    return "it has no shared memory within a node";
-  const Workload workload = message_workload("transport, one node", context.site.two_ranks(false),
-                                             Span::unknown_network, context.site.request.sizes);
-  const Trial before = context.runner.measure(workload, context.base, context.base);
-  const Trial after = context.runner.measure(workload, config, context.base);
-  if (!after.failure.empty()) return "it fails within a node: " + after.failure;
-  double loss = 0;
-  for (std::size_t metric = 0; metric < before.costs.size(); ++metric)
-    loss += std::log(after.costs[metric] / before.costs[metric]) / static_cast<double>(before.costs.size());
-  return loss > std::log(2.5) ? fmt::format("it is {:.1f}x slower within a node", std::exp(loss)) : "";
+/// A parameter file cannot beat the shell, so a profile that changed what the shell chooses would not take effect.
+NotChecked keep_the_shells_choice(const Site& site, Dimension& paths) {
+  const std::string pml = "OMPI_MCA_pml";
+  const bool is_fixed = site.request.fixed.contains(pml);
+  if (!is_fixed && !site.variables.is_set_in_shell(pml)) return {};
+
+  const Selection selection(site.variables.value_in(site.request.fixed, pml));
+  const auto dropped =
+      std::erase_if(paths, [&](const Config& path) { return path.contains(pml) && !selection.allows(path.at(pml)); });
+  if (dropped == 0) return {};
+  return {{"other PMLs (the transport stage)", is_fixed ? "--mca fixes the PML" : pml + " is set in this shell"}};
 }
 
 }  // namespace
@@ -36,10 +31,29 @@ StageResults tune_transport(const StageContext& context) {
   Dimension paths = site.mpi.network_paths({site.nodes, usual.path, settings ? &*settings : nullptr});
   std::erase(paths, Config());
 
+  const NotChecked left_out = keep_the_shells_choice(site, paths);
+  const bool keeps_pml =
+      std::none_of(paths.begin(), paths.end(), [](const Config& path) { return path.contains("OMPI_MCA_pml"); });
+  if (keeps_pml && usual.path.uses_ucx()) placement.pinned = site.mpi.pinned_choice(usual.path);
+
   Search search = context.search_on(context.workload(placement, Span::unknown_network));
-  const auto veto = [&](const Config& config) { return harm_within_node(context, config); };
-  const Climb reached = climb(search, context.base, {paths}, context.budget.until(), {.veto = veto});
+  // Another PML also carries the traffic inside a node, which the stage's own workload does not see.
+  OtherPath within_node(context, false);
+  const bool is_guarded = site.request.command.empty();
+  ClimbOptions options;
+  if (is_guarded) {
+    options.veto = [](const Config& config) -> std::string {
+      return is_software_provider(value_or(config, "OMPI_MCA_mtl_ofi_provider_include"))
+                 ? "it has no shared memory within a node"
+                 : "";
+    };
+    options.late_veto = [&](const Config& config) { return within_node.objection_to(config, search.deadline()); };
+  }
+  const Climb reached = climb(search, context.base, {paths}, context.budget.until(), options);
+
   StageResult result = result_of(context, search, reached, {paths});
+  if (is_guarded) within_node.report_in(result, reached.best);
+  append(result.not_checked, left_out);
   // A node may well have only one path that works.
   std::erase_if(result.findings, [](const Finding& finding) { return finding.id == "tune.skipped"; });
   if (!reached.steps.empty()) result.new_path = context.runner.inspect(site.two_ranks(true), reached.best).path;

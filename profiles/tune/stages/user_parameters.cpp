@@ -1,6 +1,7 @@
 // The user's own search: --param NAME=V1,V2.
 #include "libcore/base/error.hpp"
 #include "libcore/base/units.hpp"
+#include "profiles/tune/stages/other_path.hpp"
 #include "profiles/tune/stages/reporting.hpp"
 
 namespace ompitool {
@@ -31,8 +32,9 @@ Dimension joint_changes(const std::vector<Dimension>& dimensions) {
   return joint;
 }
 
-/// Only a search of the chosen BTL's own parameters is sure to leave the choice of components alone.
+/// Only a search of the chosen transport's own parameters is sure to leave the choice of components alone.
 bool keeps_the_path(const MpiPath& path, const std::string& variable) {
+  if (path.uses_ucx()) return variable.starts_with("UCX_");
   if (path.btl == "tcp") return variable.starts_with("OMPI_MCA_btl_tcp_");
   return variable.starts_with("OMPI_MCA_btl_vader_") || variable.starts_with("OMPI_MCA_btl_sm_");
 }
@@ -66,6 +68,8 @@ StageResults tune_user_parameters(const StageContext& context) {
       if (!site.variables.starts_at(variable, value)) dimension.push_back({{variable, value}});
   }
 
+  const bool is_for_ucx = std::any_of(parameters.begin(), parameters.end(),
+                                      [](const auto& parameter) { return parameter.first.starts_with("UCX_"); });
   Placement placement = site.two_ranks(true);
   if (site.request.command.empty()) {
     const Inspection& job = context.paths.of(placement);
@@ -75,12 +79,21 @@ StageResults tune_user_parameters(const StageContext& context) {
       placement.pinned = site.mpi.pinned_choice(job.path);
   }
 
-  const ClimbOptions options;
   Search search = context.search_on(context.workload(placement, site.has_network() ? Span::network : Span::node));
+  OtherPath other_path(context, !site.has_network());
+  const SearchSpace ucx(is_for_ucx ? Strings{"ucx"} : Strings(), site.variables);
+  ClimbOptions options{.complete = [&](const Config& config) { return ucx.completed(config); }};
+  // A command's profile is for that command, on whatever paths it takes.
+  const bool is_guarded = is_for_ucx && site.request.command.empty();
+  if (is_guarded)
+    options.late_veto = [&](const Config& config) { return other_path.objection_to(config, search.deadline()); };
+
   Climb reached = climb(search, context.base, dimensions, context.budget.until(), options);
   if (reached.steps.empty() && !reached.out_of_time && search.has_measured_a_candidate())
     reached = climb(search, context.base, {joint_changes(dimensions)}, context.budget.until(), options);
-  return {result_of(context, search, reached, dimensions)};
+  StageResult result = result_of(context, search, reached, dimensions);
+  if (is_guarded) other_path.report_in(result, reached.best);
+  return {result};
 }
 
 }  // namespace ompitool

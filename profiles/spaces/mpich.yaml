@@ -1,0 +1,12 @@
+# What tune searches in MPICH's own shared memory; docs/architecture.md explains the keys.
+tunables:
+  # From this size on, a message is copied once by the kernel, and not twice through the cells.
+  - variables: [MPIR_CVAR_CH4_IPC_CMA_P2P_THRESHOLD]
+    stages: [shm]
+    values: [4718592, 294912, 36864]
+
+  # A cell holds a header too.
+  - variables: [MPIR_CVAR_CH4_SHM_POSIX_IQUEUE_CELL_SIZE]
+    stages: [shm]
+    values: [16512, 32896, 65664]
+    memory: {copies: MPIR_CVAR_CH4_SHM_POSIX_IQUEUE_NUM_CELLS, basis: the cells of each rank's queue}

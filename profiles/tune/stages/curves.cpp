@@ -1,0 +1,129 @@
+#include "profiles/tune/stages/curves.hpp"
+
+#include <cmath>
+
+#include "libcore/base/units.hpp"
+
+namespace ompitool {
+
+namespace {
+
+/// A handshake never pays for less.
+constexpr std::uint64_t lowest_threshold = 2 * KiB;
+
+/// Leaves room for a header, and for programs that send a little more than a round size.
+std::uint64_t just_above(std::uint64_t bytes) { return bytes + bytes / 8; }
+
+}  // namespace
+
+Curves::Curves(Search& search, std::vector<Config> variants, Maker make)
+    : search_(search), variants_(std::move(variants)), make_(std::move(make)), measured_(variants_.size()) {
+  for (const Metric& metric : workload().metrics)
+    if (metric.bytes >= lowest_threshold) add_unique(sizes_, metric.bytes);
+  std::sort(sizes_.begin(), sizes_.end());
+}
+
+void Curves::measure(bool with_unchanged, int rounds, double until, double at_latest) {
+  const Config base = make_({}, std::nullopt);
+  const std::uint64_t highest = just_above(sizes_.back());
+  std::vector<Config> probes;
+  for (const Config& variant : variants_) {
+    append(probes, {make_(variant, highest), make_(variant, lowest_threshold)});
+    if (with_unchanged && !variant.empty()) probes.push_back(make_(variant, std::nullopt));
+  }
+  search_.sample(base, probes, rounds, until, at_latest);
+
+  for (std::size_t index = 0; index < variants_.size(); ++index) {
+    const auto gains_with = [&](Threshold threshold) {
+      return search_.gains(base, make_(variants_[index], threshold));
+    };
+    measured_[index] = {gains_with(highest), gains_with(lowest_threshold), gains_with(std::nullopt)};
+  }
+  measured_[0].unchanged.assign(workload().metrics.size(), 0);
+  is_complete_ = std::all_of(probes.begin(), probes.begin() + 2, [&](const Config& probe) {
+    return search_.rejected().contains(probe) || !search_.gains(base, probe).empty();
+  });
+  for (const Metric& metric : workload().metrics)
+    if (!base_thresholds_.contains(metric.name)) base_thresholds_[metric.name] = estimate_base_threshold(metric.name);
+}
+
+std::uint64_t Curves::estimate_base_threshold(const std::string& metric_name) const {
+  const Measured& plain = measured_[0];
+  std::vector<std::uint64_t> candidates = sizes_;
+  candidates.push_back(just_above(sizes_.back()));
+
+  // On the curve that the base follows, the gain over it is nil. A curve that is missing says nothing either way.
+  const auto misfit = [&](std::uint64_t threshold) {
+    constexpr double unknown = 0.1;
+    double sum = 0;
+    for (std::size_t index = 0; index < workload().metrics.size(); ++index) {
+      const Metric& metric = workload().metrics[index];
+      if (metric.name != metric_name) continue;
+      const std::vector<double>& curve = metric.bytes < threshold ? plain.eager : plain.rendezvous;
+      sum += curve.empty() ? unknown : std::abs(curve[index]);
+    }
+    return sum;
+  };
+  return *std::min_element(candidates.begin(), candidates.end(),
+                           [&](std::uint64_t a, std::uint64_t b) { return misfit(a) < misfit(b); });
+}
+
+std::vector<std::uint64_t> Curves::thresholds() const {
+  // Between two measured sizes, messages keep the protocol that the base gives them.
+  const std::uint64_t base_threshold = base_thresholds_.at("latency");
+  std::vector<std::uint64_t> thresholds;
+  for (const std::uint64_t bytes : sizes_) {
+    if (bytes <= base_threshold) thresholds.push_back(bytes);
+    if (bytes >= base_threshold) thresholds.push_back(just_above(bytes));
+  }
+  return thresholds;
+}
+
+bool Curves::uses_rendezvous(const Metric& metric, Threshold threshold) const {
+  return metric.bytes >= threshold.value_or(base_thresholds_.at(metric.name));
+}
+
+std::vector<double> Curves::predict(std::size_t variant, Threshold threshold) const {
+  const Measured& measured = measured_.at(variant);
+  if (!threshold) return measured.unchanged;
+
+  const std::vector<bool> is_bystander = bystanders(variant, threshold);
+  std::vector<double> gains(is_bystander.size());
+  for (std::size_t index = 0; index < gains.size(); ++index) {
+    // Where nothing changes, whatever was measured is noise.
+    if (is_bystander[index]) continue;
+    const std::vector<double>& curve =
+        uses_rendezvous(workload().metrics[index], threshold) ? measured.rendezvous : measured.eager;
+    if (curve.empty()) return {};
+    gains[index] = curve[index];
+  }
+  return gains;
+}
+
+double Curves::worst_harm_in(const std::vector<double>& gains) const {
+  const std::vector<Metric>& metrics = workload().metrics;
+  double worst = 0;
+  for (std::size_t index = 0; index < gains.size(); ++index) {
+    if (metrics[index].is_advisory) continue;
+    // A few launches often make one size look bad. The harm that a neighbour shares counts in full, the rest by half.
+    double shared = 0;
+    for (const std::size_t neighbour : {index - 1, index + 1})
+      if (neighbour < gains.size() && metrics[neighbour].name == metrics[index].name)
+        shared = std::max(shared, std::min(-gains[index], -gains[neighbour]));
+    worst = std::max(worst, (shared - gains[index]) / 2);
+  }
+  return worst;
+}
+
+std::vector<bool> Curves::bystanders(std::size_t variant, Threshold threshold) const {
+  // No transport's own segments are smaller than this, so larger ones change nothing below it.
+  constexpr std::uint64_t usual_segment = 8 * KiB;
+  std::vector<bool> is_bystander;
+  for (const Metric& metric : workload().metrics) {
+    const bool keeps_protocol = uses_rendezvous(metric, threshold) == uses_rendezvous(metric, std::nullopt);
+    is_bystander.push_back(keeps_protocol && (variant == 0 || metric.bytes < usual_segment));
+  }
+  return is_bystander;
+}
+
+}  // namespace ompitool
