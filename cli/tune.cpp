@@ -29,12 +29,7 @@ Strings stage_remarks(const StageReport& stage) {
   for (const auto& rejection : stage.rejected)
     lines.push_back("skipped " + rejection.settings + ": " + rejection.reason);
   if (stage.other_path && !stage.other_path->results.empty()) {
-    const auto& rows = stage.other_path->results;
-    const auto worst = std::min_element(rows.begin(), rows.end(),
-                                        [](const ResultRow& a, const ResultRow& b) { return a.gain < b.gain; });
-    lines.push_back(fmt::format("no harm {} in {} pairs; the least gain there is {:.2f}x, for {} at {}",
-                                stage.other_path->where, stage.other_path->pairs, worst->gain, worst->metric,
-                                format_size(worst->bytes)));
+    lines.push_back(fmt::format("no harm showed {}, in {} pairs", stage.other_path->where, stage.other_path->pairs));
   }
   return lines;
 }

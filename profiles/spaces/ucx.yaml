@@ -14,6 +14,14 @@ tunables:
     with_threshold: true
     memory: {copies: UCX_TCP_TX_BUFS_GROW, basis: &first the buffers that each rank starts with; more are made under load}
 
+  # By default, a message that fits one segment is copied into it, which in 1.13 eats much of a larger one's gain.
+  - variables: [UCX_TCP_TX_SEG_SIZE]
+    stages: [ucx-shm, ucx-net]
+    transports: [tcp]
+    values: [64K]
+    along_with: {UCX_ZCOPY_THRESH: 8K}
+    with_threshold: true
+
   # A segment holds a header too, so a little more than a power of two lets that size go in one piece.
   - variables: [UCX_RC_MLX5_SEG_SIZE, UCX_DC_MLX5_SEG_SIZE]
     stages: [ucx-shm, ucx-net]

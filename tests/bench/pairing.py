@@ -31,7 +31,7 @@ def usage(sh, command, status=0):
 
 
 def report(what, value, low=None, high=None):
-    target = " and ".join(f"{word} {bound}" for word, bound in (("at least", low), ("at most", high)) if bound is not None)
+    target = " and ".join(f"{word} {bound:g}" for word, bound in (("at least", low), ("at most", high)) if bound is not None)
     met = (low is None or value >= low) and (high is None or value <= high)
     print(f"{what}: {value:.3g}" + (f"  (target: {target}; {'met' if met else 'MISSED'})" if target else ""), flush=True)
 

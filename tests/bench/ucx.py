@@ -6,7 +6,7 @@ import statistics
 from bench.pairing import parse_netpipe, report
 from support.harness import FORCE_UCX, MPICH_5, OPEN_MPI_5
 
-ROUNDS = 11
+ROUNDS, FASTEST_ROUNDS = 13, 4
 SEGMENTS_64K = {"UCX_TCP_TX_SEG_SIZE": "64k"}
 SEGMENTS_256K = {"UCX_TCP_TX_SEG_SIZE": "256k", "UCX_TCP_RX_SEG_SIZE": "256k"}
 HAND_PICKED = [
@@ -73,7 +73,12 @@ def timings(sh, stack, contestants):
 
 
 def gains_by_size(before, after):
-    return {size: statistics.median(old[size] / new[size] for old, new in zip(before, after)) for size in before[0]}
+    """By each side's fastest rounds. The CPUs' placement changes a time by 3x, so only those are alike."""
+
+    def best(rounds, size):
+        return statistics.mean(sorted(times[size] for times in rounds)[:FASTEST_ROUNDS])
+
+    return {size: best(before, size) / best(after, size) for size in before[0]}
 
 
 def mean_gain(gains):

@@ -37,12 +37,12 @@ class SimulatedRunner final : public Runner {
     Trial trial{.condition = sees_mode ? (is_slow_ ? 0.27 : 0.07) : 0};
     const double launch = noise() * (is_slow_ ? 2.2 : 1);
     for (const Metric& metric : workload.metrics)
-      trial.costs.push_back(cost(workload, metric, merged(workload.placement.pinned, config)) * launch * noise());
+      trial.costs.push_back(cost(workload, metric, as_launched(workload.placement, config)) * launch * noise());
     return has(trial.costs, 0.0) ? Trial{.failure = "crashed"} : trial;
   }
 
   Inspection inspect(const Placement& placement, const Config& config) override {
-    return {path(placement, merged(placement.pinned, config))};
+    return {path(placement, as_launched(placement, config))};
   }
 
   Config put_on_trial(const CollectiveRules& rules) override {
@@ -59,6 +59,10 @@ class SimulatedRunner final : public Runner {
   [[nodiscard]] std::uint64_t seed() const override { return seed_; }
 
  private:
+  static Config as_launched(const Placement& placement, const Config& config) {
+    return merged(merged(placement.pinned, config), placement.forced);
+  }
+
   double noise() { return std::lognormal_distribution(0.0, 0.04)(random_); }
 
   std::mt19937 random_;

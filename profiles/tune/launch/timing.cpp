@@ -23,31 +23,42 @@ const char* mode_of(Workload::Stream stream) {
   return stream == Workload::Stream::bursts ? "bursts" : "bandwidth";
 }
 
+/// One cost for each metric. It adds its readings of the cache line, if the workload wants them.
+std::vector<double> time_one_pass(Job& job, const Workload& workload, bool checks_data, std::vector<double>& readings) {
+  // Echoing keeps the payload fresh, as an application's is; a reused buffer would flatter single copy.
+  const std::vector<MessageTest> tests = {
+      {.payload = "echo", .sizes = sizes_of(workload, "latency"), .seconds = workload.seconds, .verify = checks_data},
+      {.mode = mode_of(workload.stream), .sizes = sizes_of(workload, "bandwidth"), .seconds = workload.seconds},
+      {.mode = "bandwidth", .sizes = sizes_of(workload, one_buffer_bandwidth), .seconds = workload.seconds}};
+
+  std::vector<double> costs;
+  for (const MessageTest& test : tests) {
+    if (test.sizes.empty()) continue;
+    for (const auto& size : job.time_messages(test)) {
+      if (size.wrong_byte) throw unavailable("a message of {} bytes arrived wrong", size.bytes);
+      costs.push_back(std::max(size.microseconds.median, 1e-3));
+    }
+    if (workload.notes_conditions) readings.push_back(job.time_cache_line());
+  }
+  return costs;
+}
+
+/// The better one, unless the first was several times slower: that is the setting's own cost of cold buffers.
+double cost_of_two_passes(double first, double second) { return first > 3 * second ? first : std::min(first, second); }
+
 }  // namespace
 
 Trial time_messages(Job& job, const Workload& workload, bool checks_data) {
-  // Echoing keeps the payload fresh, as an application's is; a reused buffer would flatter single copy.
-  const MessageTest latency{
-      .payload = "echo", .sizes = sizes_of(workload, "latency"), .seconds = workload.seconds, .verify = checks_data};
-  const MessageTest stream{
-      .mode = mode_of(workload.stream), .sizes = sizes_of(workload, "bandwidth"), .seconds = workload.seconds};
-  const MessageTest from_one_buffer{
-      .mode = "bandwidth", .sizes = sizes_of(workload, one_buffer_bandwidth), .seconds = workload.seconds};
-
   // The first touch of each page is a fault, which a long job pays once and a short measurement would pay throughout.
   // Buffers beyond the usual 8 KiB stay cold, as they are in the benchmark by which a user will check the result.
   if (workload.warms_buffers) job.time_messages({.sizes = {KiB, 4 * KiB, 8 * KiB}, .iterations = 600});
 
-  Trial trial;
   std::vector<double> readings;
   if (workload.notes_conditions) readings.push_back(job.time_cache_line());
-  for (const MessageTest* test : {&latency, &stream, &from_one_buffer}) {
-    if (test->sizes.empty()) continue;
-    for (const auto& size : job.time_messages(*test)) {
-      if (size.wrong_byte) throw unavailable("a message of {} bytes arrived wrong", size.bytes);
-      trial.costs.push_back(std::max(size.microseconds.median, 1e-3));
-    }
-    if (workload.notes_conditions) readings.push_back(job.time_cache_line());
+  Trial trial{time_one_pass(job, workload, checks_data, readings)};
+  if (workload.is_timed_twice) {
+    const std::vector<double> again = time_one_pass(job, workload, false, readings);
+    std::transform(trial.costs.begin(), trial.costs.end(), again.begin(), trial.costs.begin(), cost_of_two_passes);
   }
   if (!readings.empty()) trial.condition = condition_of(readings);
   return trial;

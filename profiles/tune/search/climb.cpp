@@ -45,7 +45,9 @@ bool improve(Search& search, Climb& climb, const Dimension& dimension, double un
     }
     if (comparison.outcome == Ruling::harmful) search.reject(winner, "it makes some sizes slower");
     if (comparison.outcome == Ruling::undecided) climb.out_of_time = true;
-    if (comparison.outcome == Ruling::undecided || comparison.outcome == Ruling::no_gain) break;
+    if (comparison.outcome != Ruling::no_gain && comparison.outcome != Ruling::undecided) continue;
+    if (climb.out_of_time || !options.are_unrelated || !search.affords(0, until)) break;
+    std::erase(candidates, winner);
   }
 
   const auto is_untried = [&](const Config& config) {

@@ -32,6 +32,8 @@ struct ClimbOptions {
   /// Where an earlier search from the same base has led, to go on from there.
   std::optional<Climb> start{};
   Demand demand{};
+  /// The candidates are unrelated, so one that turns out to gain nothing says nothing of the next.
+  bool are_unrelated = false;
 };
 
 /// Improves one dimension at a time. Each change is confirmed on its own, so none rides on another's gain.

@@ -22,7 +22,10 @@ bool is_damning(const std::vector<double>& gains) {
 void assess_harm(Change& change, const std::vector<double>& gains, const Demand& demand, bool is_bystander) {
   change.is_plainly_harmed = change.gain.high < -std::log(the_rule.plain_harm) ||
                              (demand.settles_doubts && !is_bystander && is_damning(gains));
-  change.is_harmed = change.is_plainly_harmed || (!is_bystander && shows_harm(gains));
+  // Doubts are settled on many metrics, so a small harm must be as sure as a gain.
+  const bool is_sure =
+      !demand.settles_doubts || change.gain.high < 0 || change.gain.estimate < -std::log(the_rule.gross_harm);
+  change.is_harmed = change.is_plainly_harmed || (!is_bystander && is_sure && shows_harm(gains));
   change.looks_harmed = !is_bystander && change.gain.estimate < -std::log(the_rule.harm);
 }
 
@@ -33,7 +36,11 @@ Ruling ruling_on(const Comparison& comparison, const Demand& demand, bool last_l
   const bool is_harmed = any_metric([](const Change& metric) { return metric.is_harmed; });
   const bool is_plainly_harmed = any_metric([](const Change& metric) { return metric.is_plainly_harmed; });
   // A doubtful harm earns more pairs first: among many metrics, one often looks bad by chance.
-  if (is_plainly_harmed || (is_harmed && last_look)) return Ruling::harmful;
+  const bool is_surely_harmed = demand.settles_doubts && any_metric([](const Change& metric) {
+                                  return metric.is_harmed && metric.gain.estimate < -std::log(the_rule.plain_harm) &&
+                                         metric.gain.high < -std::log(the_rule.sure_harm);
+                                });
+  if (is_plainly_harmed || is_surely_harmed || (is_harmed && last_look)) return Ruling::harmful;
 
   const bool looks_harmed = any_metric([](const Change& metric) { return metric.looks_harmed; });
   const bool is_in_doubt = is_harmed || (demand.settles_doubts && looks_harmed && !last_look);

@@ -57,9 +57,9 @@ std::vector<Trial> Search::usual_trials(const Config& config) {
   return trials;
 }
 
-std::vector<double> Search::gains(const Config& base, const Config& candidate) {
+std::vector<double> Search::gains(const Config& base, const Config& candidate, Conditions conditions) {
   std::vector<std::vector<double>> by_metric;
-  for (const auto& trial : usual_trials(candidate)) {
+  for (const auto& trial : conditions == Conditions::usual ? usual_trials(candidate) : trials_[candidate]) {
     std::vector<Trial> peers = trials_[base];
     std::erase_if(peers, [&](const Trial& peer) { return !are_comparable(trial, peer); });
     if (peers.empty()) continue;
@@ -153,11 +153,14 @@ void Search::sample(const Config& base, const std::vector<Config>& configs, int 
     std::erase_if(order, [&](const Config& config) { return rejected_.contains(config); });
     // Half a round would favour some, so a round that does not fit is only for those of which nothing is known.
     const bool is_whole = round < rounds && affords(seconds_for(base) * static_cast<double>(order.size() + 1), until);
-    if (!is_whole) std::erase_if(order, [&](const Config& config) { return !gains(base, config).empty(); });
+    if (!is_whole)
+      std::erase_if(order, [&](const Config& config) { return !gains(base, config, Conditions::any).empty(); });
     if (order.empty()) break;
 
     if (round > 0) std::shuffle(order.begin(), order.end(), random_);
     order.insert(order.begin() + static_cast<long>(trials_[base].empty() ? 0 : order.size() / 2), base);
+    // Every gain is over the base, so its noise would be in all of them.
+    if (order.size() > 4) order.push_back(base);
     for (const auto& config : order) enter(config, at_latest);
   }
 }

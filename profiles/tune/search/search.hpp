@@ -20,6 +20,9 @@ struct Confirmation {
   double thorough_until = 0;
 };
 
+/// Which trials count. Only those under the usual conditions can rank candidates, but more trials show harm better.
+enum class Conditions { usual, any };
+
 /// Launches configs on one workload, and compares them. It keeps every trial of its races.
 class Search {
  public:
@@ -47,7 +50,7 @@ class Search {
   std::vector<Comparison> confirm(const Config& base, const Config& candidate, const Confirmation& how = {});
 
   /// By the races so far, the logarithm of each metric's typical gain; nothing without comparable trials.
-  std::vector<double> gains(const Config& base, const Config& candidate);
+  std::vector<double> gains(const Config& base, const Config& candidate, Conditions conditions = Conditions::usual);
   /// Whether a race has compared it with this base.
   [[nodiscard]] bool was_judged(const Config& base, const Config& candidate) const {
     return judged_.contains({base, candidate});

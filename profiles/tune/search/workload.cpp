@@ -41,6 +41,7 @@ Workload message_workload(const std::string& name, const Placement& placement, S
   const auto chosen = !sizes.empty() ? sizes : parse_sizes(is_on_node ? "8,128,1k:64k,256k,1m,4m" : "8,2k,32k,128k,1m");
   Workload workload{.name = name,
                     .placement = placement,
+                    .span = span,
                     .method = fmt::format("2 ranks {}: latency and streaming bandwidth from {} to {}",
                                           placement.hosts.size() > 1 ? "on two hosts" : "on one node",
                                           format_size(chosen.front()), format_size(chosen.back())),
@@ -62,7 +63,8 @@ Workload fine_message_workload(const std::string& name, const Placement& placeme
 
   const bool is_on_node = span == Span::node;
   Workload workload = message_workload(name, placement, span, {all.begin(), all.end()});
-  workload.seconds = is_on_node ? 2e-3 : 4e-3;
+  workload.seconds = is_on_node ? 1.2e-3 : 2e-3;
+  workload.is_timed_twice = true;
   workload.stream = Workload::Stream::fresh_data;
   workload.method += ", with fresh data";
   workload.notes_conditions = true;

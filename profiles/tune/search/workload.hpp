@@ -39,6 +39,9 @@ struct Metric {
   bool is_advisory = false;
 };
 
+/// An unknown network may be a thousand times slower than the right one, so it gets less to carry.
+enum class Span { node, network, unknown_network };
+
 /// What one launch measures. It is only data: a Runner does the work.
 struct Workload {
   enum class Kind {
@@ -65,11 +68,14 @@ struct Workload {
   std::string name;
   Kind kind = Kind::messages;
   Placement placement{};
+  Span span = Span::node;
   std::vector<Metric> metrics{};
   /// For the evidence.
   std::string method{};
   /// Spent on each metric.
   double seconds = 0;
+  /// The metrics are timed in two passes, so that a passing disturbance spoils none of them.
+  bool is_timed_twice = false;
   Stream stream = Stream::one_buffer;
   /// Each launch also times a bare cache line, so that only launches under like conditions are compared.
   bool notes_conditions = false;
@@ -79,9 +85,6 @@ struct Workload {
   /// The mean of one figure for each metric, by their weights.
   [[nodiscard]] double mean_of(const std::vector<double>& figures) const;
 };
-
-/// An unknown network may be a thousand times slower than the right one, so it gets less to carry.
-enum class Span { node, network, unknown_network };
 
 /// `sizes` replaces the usual ones, unless it is empty.
 Workload message_workload(const std::string& name, const Placement& placement, Span span,

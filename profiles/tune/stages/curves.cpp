@@ -26,29 +26,39 @@ Curves::Curves(Search& search, std::vector<Config> variants, Maker make)
 void Curves::measure(bool with_unchanged, int rounds, double until, double at_latest) {
   const Config base = make_({}, std::nullopt);
   const std::uint64_t highest = just_above(sizes_.back());
-  std::vector<Config> probes;
+  std::vector<Config> probes = {make_({}, lowest_threshold)};
   for (const Config& variant : variants_) {
-    append(probes, {make_(variant, highest), make_(variant, lowest_threshold)});
+    probes.push_back(make_(variant, highest));
     if (with_unchanged && !variant.empty()) probes.push_back(make_(variant, std::nullopt));
   }
   search_.sample(base, probes, rounds, until, at_latest);
 
-  for (std::size_t index = 0; index < variants_.size(); ++index) {
-    const auto gains_with = [&](Threshold threshold) {
-      return search_.gains(base, make_(variants_[index], threshold));
-    };
-    measured_[index] = {gains_with(highest), gains_with(lowest_threshold), gains_with(std::nullopt)};
-  }
+  rendezvous_ = gains_of(probes[0]);
+  for (std::size_t index = 0; index < variants_.size(); ++index)
+    measured_[index] = {gains_of(make_(variants_[index], highest)), gains_of(make_(variants_[index], std::nullopt))};
   measured_[0].unchanged.assign(workload().metrics.size(), 0);
   is_complete_ = std::all_of(probes.begin(), probes.begin() + 2, [&](const Config& probe) {
-    return search_.rejected().contains(probe) || !search_.gains(base, probe).empty();
+    return search_.rejected().contains(probe) || !gains_of(probe).empty();
   });
   for (const Metric& metric : workload().metrics)
     if (!base_thresholds_.contains(metric.name)) base_thresholds_[metric.name] = estimate_base_threshold(metric.name);
 }
 
+std::vector<double> Curves::gains_of(const Config& probe) const {
+  std::vector<double> gains = search_.gains(make_({}, std::nullopt), probe, Conditions::any);
+  if (gains.empty() || workload().span == Span::node) return gains;
+
+  // Through the kernel, a whole launch is often faster or slower than the next. No probe changes the smallest sizes,
+  // so they show by how much.
+  std::vector<double> of_smallest;
+  for (std::size_t index = 0; index < gains.size(); ++index)
+    if (workload().metrics[index].bytes < lowest_threshold) of_smallest.push_back(gains[index]);
+  const double drift = median(of_smallest);
+  for (double& gain : gains) gain -= drift;
+  return gains;
+}
+
 std::uint64_t Curves::estimate_base_threshold(const std::string& metric_name) const {
-  const Measured& plain = measured_[0];
   std::vector<std::uint64_t> candidates = sizes_;
   candidates.push_back(just_above(sizes_.back()));
 
@@ -59,7 +69,7 @@ std::uint64_t Curves::estimate_base_threshold(const std::string& metric_name) co
     for (std::size_t index = 0; index < workload().metrics.size(); ++index) {
       const Metric& metric = workload().metrics[index];
       if (metric.name != metric_name) continue;
-      const std::vector<double>& curve = metric.bytes < threshold ? plain.eager : plain.rendezvous;
+      const std::vector<double>& curve = metric.bytes < threshold ? measured_[0].eager : rendezvous_;
       sum += curve.empty() ? unknown : std::abs(curve[index]);
     }
     return sum;
@@ -90,10 +100,11 @@ std::vector<double> Curves::predict(std::size_t variant, Threshold threshold) co
   const std::vector<bool> is_bystander = bystanders(variant, threshold);
   std::vector<double> gains(is_bystander.size());
   for (std::size_t index = 0; index < gains.size(); ++index) {
+    const Metric& metric = workload().metrics[index];
+    const bool is_rendezvous = uses_rendezvous(metric, threshold);
     // Where nothing changes, whatever was measured is noise.
-    if (is_bystander[index]) continue;
-    const std::vector<double>& curve =
-        uses_rendezvous(workload().metrics[index], threshold) ? measured.rendezvous : measured.eager;
+    if (is_bystander[index] || (is_rendezvous && uses_rendezvous(metric, std::nullopt))) continue;
+    const std::vector<double>& curve = is_rendezvous ? rendezvous_ : measured.eager;
     if (curve.empty()) return {};
     gains[index] = curve[index];
   }

@@ -9,7 +9,7 @@ using Threshold = std::optional<std::uint64_t>;
 
 /// A message goes eagerly or by rendezvous, and the threshold only chooses between the two. So two launches, one with
 /// every size eager and one with every size by rendezvous, predict what each threshold would give on a path.
-/// Larger segments change both curves, so each variant of them has its own.
+/// Larger segments change the eager curve, so each variant of them has its own.
 class Curves {
  public:
   /// Makes a whole config of a variant and a threshold.
@@ -40,9 +40,13 @@ class Curves {
  private:
   /// The gains of one variant, by metric.
   struct Measured {
-    std::vector<double> eager, rendezvous, unchanged;
+    std::vector<double> eager;
+    /// With the threshold left alone.
+    std::vector<double> unchanged;
   };
 
+  /// By metric; nothing if it has no comparable launch.
+  [[nodiscard]] std::vector<double> gains_of(const Config& probe) const;
   /// Where the base changes its protocol, which UCX does not tell: there its times leave one curve for the other.
   [[nodiscard]] std::uint64_t estimate_base_threshold(const std::string& metric_name) const;
 
@@ -52,6 +56,7 @@ class Curves {
   /// Those that a threshold can move, in order.
   std::vector<std::uint64_t> sizes_;
   std::vector<Measured> measured_;
+  std::vector<double> rendezvous_;
   /// By the name of the metric: by default, a blocking send changes its protocol much later than a stream does.
   std::map<std::string, std::uint64_t> base_thresholds_;
   bool is_complete_ = false;

@@ -41,8 +41,8 @@ std::string unless_tuned_collectives(const Site& site, KnownPaths& /*paths*/) {
 const std::vector<Stage>& all_stages() {
   static const std::vector<Stage> stages = {
       {"transport", "other paths and networks between nodes", 3, true, no_obstacle, tune_transport},
-      {"ucx-net", "UCX between nodes", 8, true, unless_ucx<true>, tune_ucx_between_nodes},
-      {"ucx-shm", "UCX within a node", 7, false, unless_ucx<false>, tune_ucx_within_node},
+      {"ucx-net", "UCX between nodes", 14, true, unless_ucx<true>, tune_ucx_between_nodes},
+      {"ucx-shm", "UCX within a node", 8, false, unless_ucx<false>, tune_ucx_within_node},
       {"shm", "the MPI's own shared memory", 3, false, unless_own_transport<false>, tune_shared_memory},
       {"tcp", "the MPI's own TCP", 1.5, true, unless_own_transport<true>, tune_tcp},
       {"coll", "collective algorithms", 4, false, unless_tuned_collectives, tune_collectives},

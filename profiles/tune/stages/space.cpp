@@ -44,7 +44,10 @@ Dimension SearchSpace::choices_of(const Tunable& tunable, const Config& base, co
       const bool is_known = variables_.accepts(variable, value);
       if (is_known && !is_in_effect && !fixed.contains(variable)) choice[variable] = value;
     }
-    if (!choice.empty()) dimension.push_back(choice);
+    if (choice.empty()) continue;
+    for (const auto& [variable, companion] : tunable.along_with)
+      if (variables_.parameter_of(variable) != nullptr && !fixed.contains(variable)) choice[variable] = companion;
+    dimension.push_back(choice);
   }
   return dimension;
 }

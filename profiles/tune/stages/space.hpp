@@ -27,6 +27,8 @@ struct Tunable {
   std::string values_from;
   /// Variables that must be at least as large, and grow with it.
   Strings raises;
+  /// Settings that go with each value.
+  StringMap along_with;
   /// UCX's transports, of which the job must use one; empty means any.
   Strings transports;
   /// It changes what the best threshold of rendezvous is, so the two are searched together.
@@ -35,7 +37,8 @@ struct Tunable {
   bool needs_rails = false;
   MemoryRule memory;
 
-  OMPITOOL_FIELDS(variables, stages, values, values_from, raises, transports, with_threshold, needs_rails, memory)
+  OMPITOOL_FIELDS(variables, stages, values, values_from, raises, along_with, transports, with_threshold, needs_rails,
+                  memory)
 };
 
 /// What can be tuned here: the shipped entries for one MPI or library, less the variables that it does not have.

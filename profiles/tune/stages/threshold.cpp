@@ -17,15 +17,21 @@ struct Candidate {
   /// Places in the lists of variants.
   std::size_t variant = 0;
   std::size_t other_variant = 0;
-  /// As logarithms: the mean gain on the stage's own path, and the same less what speaks against it.
+  /// The logarithm of the mean gain on the stage's own path, less a little for larger buffers.
   double gain = 0;
-  double score = 0;
+  /// That it does no harm on that path, and on the other.
+  double chance = 1;
+  double other_chance = 1;
+
+  [[nodiscard]] double expected_gain() const { return gain * chance * other_chance; }
 };
 
-/// What a predicted harm takes off a score. It may be noise, but a confirmation that fails costs much of the budget.
-double penalty_for(double harm) { return 2 * std::max(0.0, harm - std::log(the_rule.harm)); }
-
-bool is_hopeless(double harm) { return harm > std::log(the_rule.gross_harm); }
+/// The chance that a confirmation finds no harm, given the worst one that a few launches predict.
+double chance_of_passing(double harm) {
+  constexpr double even_odds = 0.12;
+  constexpr double noise = 0.04;
+  return 1 / (1 + std::exp((harm - even_odds) / noise));
+}
 
 /// Of equals, the one with fewer and smaller buffers wins.
 double cost_of_variant(std::size_t variant) { return static_cast<double>(variant) * std::log(the_rule.tie); }
@@ -42,7 +48,7 @@ class ThresholdTuner {
   Climb run() {
     job_.search.progress().step("timing every size eagerly, and by rendezvous");
     const bool is_shared = job_.other_path.is_touched_by(job_.make({}, own_.workload().metrics.back().bytes));
-    own_.measure(is_shared, most_rounds, budget_.share(is_shared ? 0.25 : 0.4).until(), budget_.deadline());
+    own_.measure(true, most_rounds, budget_.share(is_shared ? 0.3 : 0.4).until(), budget_.deadline());
     climb_.out_of_time = !own_.is_complete();
     list_candidates();
     if (is_shared && !candidates_.empty()) weigh_other_path();
@@ -53,6 +59,7 @@ class ThresholdTuner {
 
  private:
   static constexpr int most_rounds = 5;
+  static constexpr double least_chance = 0.05;
 
   void list_candidates() {
     std::vector<Threshold> thresholds = {std::nullopt};
@@ -60,20 +67,20 @@ class ThresholdTuner {
     for (std::size_t variant = 0; variant < job_.variants.size(); ++variant) {
       for (const Threshold threshold : thresholds) {
         const std::vector<double> gains = own_.predict(variant, threshold);
-        const double harm = own_.worst_harm_in(gains);
-        if (gains.empty() || is_hopeless(harm)) continue;
-        const double gain = own_.workload().mean_of(gains);
-        candidates_.push_back({threshold, variant, 0, gain, gain - penalty_for(harm) - cost_of_variant(variant)});
+        if (gains.empty()) continue;
+        candidates_.push_back({threshold, variant, 0, own_.workload().mean_of(gains) - cost_of_variant(variant),
+                               chance_of_passing(own_.worst_harm_in(gains))});
       }
     }
     keep_promising();
   }
 
   void keep_promising() {
-    std::erase_if(candidates_,
-                  [](const Candidate& candidate) { return candidate.gain < std::log(the_rule.least_gain); });
+    std::erase_if(candidates_, [](const Candidate& candidate) {
+      return candidate.gain < std::log(the_rule.least_gain) || candidate.chance * candidate.other_chance < least_chance;
+    });
     std::stable_sort(candidates_.begin(), candidates_.end(),
-                     [](const Candidate& a, const Candidate& b) { return a.score > b.score; });
+                     [](const Candidate& a, const Candidate& b) { return a.expected_gain() > b.expected_gain(); });
   }
 
   /// Each candidate that moves the threshold becomes one for each variant of the other path.
@@ -93,11 +100,10 @@ class ThresholdTuner {
       if (!candidate.threshold) candidates_.push_back(candidate);
       for (std::size_t variant = 0; candidate.threshold && other_ && variant < other_->variants().size(); ++variant) {
         const std::vector<double> gains = other_->predict(variant, candidate.threshold);
-        const double harm = other_->worst_harm_in(gains);
-        if (gains.empty() || is_hopeless(harm)) continue;
-        Candidate& weighed = candidates_.emplace_back(candidate);
-        weighed.other_variant = variant;
-        weighed.score -= penalty_for(harm) + cost_of_variant(variant);
+        if (gains.empty()) continue;
+        candidates_.push_back({candidate.threshold, candidate.variant, variant,
+                               candidate.gain - cost_of_variant(variant), candidate.chance,
+                               chance_of_passing(other_->worst_harm_in(gains))});
       }
     }
     keep_promising();
@@ -112,30 +118,43 @@ class ThresholdTuner {
         merged(job_.variants[best.variant], other_ ? other_->variants()[best.other_variant] : Config());
     const Config config = job_.make(segments, best.threshold);
     const Config change = difference(config, base_);
-    Search& search = job_.search;
+    job_.search.progress().step("confirming " + describe(change));
 
-    search.progress().step("confirming " + describe(change));
-    const auto bystanders_there = other_ ? other_->bystanders(best.other_variant, best.threshold) : std::vector<bool>();
-    if (const std::string objection =
-            job_.other_path.objection_to(config, budget_.deadline() - seconds_to_confirm(), bystanders_there);
-        !objection.empty()) {
-      search.reject(config, objection);
-      const Comparison& there = job_.other_path.latest();
-      climb_.out_of_time = there.outcome == Ruling::undecided;
-      if (other_) drop_like(best, *other_, &Candidate::other_variant, there);
-      return;
-    }
+    // The likelier failure is looked for first.
+    if (best.other_chance < best.chance && !holds_on_other_path(best, config, seconds_to_confirm())) return;
+    const Comparison comparison = confirm(best, config);
+    if (comparison.outcome != Ruling::better || !holds_on_other_path(best, config, 0)) return;
 
-    const Demand demand{.settles_doubts = true, .is_bystander = own_.bystanders(best.variant, best.threshold)};
-    const Comparison comparison = search.confirm(base_, config, {.demand = demand})[0];
-    climb_.out_of_time = comparison.outcome == Ruling::undecided;
-    if (comparison.outcome == Ruling::no_gain) candidates_.clear();
-    if (comparison.outcome == Ruling::harmful) search.reject(config, worst_harm(own_.workload().metrics, comparison));
-    if (comparison.outcome != Ruling::better) return drop_like(best, own_, &Candidate::variant, comparison);
-
-    search.progress().notice(fmt::format("kept {}: {:.2f}x over {} pairs", describe(change),
-                                         std::exp(comparison.gain.estimate), comparison.pairs));
+    job_.search.progress().notice(fmt::format("kept {}: {:.2f}x over {} pairs", describe(change),
+                                              std::exp(comparison.gain.estimate), comparison.pairs));
     climb_ = {config, {{change, comparison}}, comparison};
+  }
+
+  bool holds_on_other_path(const Candidate& candidate, const Config& config, double seconds_afterwards) {
+    const auto bystanders =
+        other_ ? other_->bystanders(candidate.other_variant, candidate.threshold) : std::vector<bool>();
+    const std::string objection =
+        job_.other_path.objection_to(config, budget_.deadline() - seconds_afterwards, bystanders);
+    if (objection.empty()) return true;
+
+    job_.search.reject(config, objection);
+    const Comparison& comparison = job_.other_path.latest();
+    climb_.out_of_time = comparison.outcome == Ruling::undecided;
+    if (other_) drop_like(candidate, *other_, &Candidate::other_variant, comparison);
+    return false;
+  }
+
+  Comparison confirm(const Candidate& candidate, const Config& config) {
+    const Demand demand{.settles_doubts = true,
+                        .is_bystander = own_.bystanders(candidate.variant, candidate.threshold)};
+    Comparison comparison = job_.search.confirm(base_, config, {.demand = demand})[0];
+    climb_.out_of_time = comparison.outcome == Ruling::undecided;
+    if (comparison.outcome == Ruling::no_gain)
+      std::erase_if(candidates_, [&](const Candidate& other) { return other.gain < 2 * candidate.gain; });
+    if (comparison.outcome == Ruling::harmful)
+      job_.search.reject(config, worst_harm(own_.workload().metrics, comparison));
+    if (comparison.outcome != Ruling::better) drop_like(candidate, own_, &Candidate::variant, comparison);
+    return comparison;
   }
 
   /// Drops the candidates that would fail for the same reason: with these segments, they send a harmed size alike.
@@ -152,6 +171,11 @@ class ThresholdTuner {
       }
       return comparison.outcome == Ruling::failed;
     });
+
+    // The segments themselves may have been the cause.
+    for (Candidate& candidate : candidates_)
+      if (failed.*variant != 0 && candidate.*variant == failed.*variant) candidate.chance /= 2;
+    keep_promising();
   }
 
   const ThresholdSearch& job_;

@@ -38,7 +38,8 @@ class UcxStage {
     ClimbOptions options{
         .complete = [&](const Config& config) { return space_.completed(config); },
         .late_veto = [&](const Config& config) { return other_path_.objection_to(config, search_.deadline()); },
-        .demand = {.settles_doubts = true}};
+        .demand = {.settles_doubts = true},
+        .are_unrelated = true};
     if (by_curves)
       options.start =
           tune_threshold({search_, other_path_, variants_in(tunables), other_variants(), maker()}, context_.budget);
