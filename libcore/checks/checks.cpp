@@ -21,20 +21,27 @@ void check_collection(const Snapshot& node, Findings& findings) {
                         abridged(files), "check the files' permissions, and the driver's messages in dmesg"});
 }
 
-/// Hundreds of virtual functions with one fault are one finding.
+/// Hundreds of virtual functions with one fault are a few findings, of which the last counts the rest.
 Findings fold_repeats(const Findings& findings) {
-  constexpr int shown = 4;
-  std::map<std::pair<std::string, Severity>, std::pair<int, std::size_t>> seen;
+  constexpr int most_shown = 4;
+  constexpr int examples_of_a_remark = 2;
+  using Kind = std::pair<std::string, Severity>;
+
+  std::map<Kind, int> totals;
+  for (const auto& finding : findings) ++totals[{finding.id.text(), finding.severity}];
+
+  std::map<Kind, int> seen;
   Findings folded;
   for (const auto& finding : findings) {
-    auto& [count, position] = seen[{finding.id.text(), finding.severity}];
-    if (++count > shown) continue;
-    position = folded.size();
+    const Kind kind = {finding.id.text(), finding.severity};
+    const int total = totals.at(kind);
+    const int shown = total > most_shown && finding.severity == Severity::info ? examples_of_a_remark : most_shown;
+    const int number = ++seen[kind];
+    if (number > shown) continue;
+
     folded.push_back(finding);
+    if (number == shown && total > shown) folded.back().message += fmt::format(" (and {} more like it)", total - shown);
   }
-  for (const auto& entry : seen)
-    if (const auto [count, position] = entry.second; count > shown)
-      folded[position].message += fmt::format(" (and {} more like it)", count - shown);
   return folded;
 }
 
