@@ -46,10 +46,10 @@ PairFigures measure_pair(const Errand& errand) {
   return measure_pair_here(deserialise<PairRequest>(errand.request), errand.token);
 }
 
-const HelperTask server_task("agent-serve", serve_peers);
-const HelperTask snapshot_task("agent-snapshot", take_snapshot);
-const HelperTask reach_task("agent-reach", reach_targets);
-const HelperTask pair_task("agent-pair", measure_pair);
+const HelperTask server_task("serve-peers", serve_peers);
+const HelperTask snapshot_task("take-snapshot", take_snapshot);
+const HelperTask reach_task("reach-targets", reach_targets);
+const HelperTask pair_task("measure-pair", measure_pair);
 
 /// The helper's answer. Work is done in a helper so that the end of our input can cut it short.
 std::string await_answer(const std::unique_ptr<Child>& work, const std::string& action) {
