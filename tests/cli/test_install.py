@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from support.harness import BUILD, SOURCE
+from support.harness import BUILD, FORCE_UCX, SOURCE
 
 COMMANDS = ["probe", "dump-providers", "pingpong", "tune", "select"] + [f"params {name}" for name in ("list", "show", "lint", "diff", "import", "export")]
 
@@ -50,8 +50,13 @@ def test_only_the_public_api_is_exported(sh, installed):
 def test_the_debian_package_runs_the_main_job(sh):
     sh(f"cpack --config {BUILD}/CPackConfig.cmake -B . && dpkg -x ompitool_*.deb root && apt-get install --simulate ./ompitool_*.deb")
     assert "libhwloc" in sh("dpkg -f ompitool_*.deb Depends").stdout
-    sh("ompitool probe && ompitool tune -o site.yaml --budget 3s && ompitool params export site.yaml -o site.conf", PATH=f"{sh.folder}/root/usr/bin:/usr/bin:/bin")
-    assert "ompitool" in sh.read("site.conf")
+    sh.write(".openmpi/mca-params.conf", "pml = ob1\nbtl = self,tcp\nbtl_tcp_if_include = lo\n")
+    packaged = {"PATH": f"{sh.folder}/root/usr/bin:/usr/bin:/bin", "XDG_CACHE_HOME": f"{sh.folder}/cold"}
+    sh("ompitool probe", **packaged)
+    sh("ompitool tune -o site.yaml --sizes 8 --budget 200s --param 'btl=self,vader|self,tcp' && ompitool params export site.yaml -o site.conf", **packaged)
+    assert "\nbtl = self,vader\n" in sh.read("site.conf")
+    # The stages need the search spaces, which are data.
+    assert sh.json("tune -o site.yaml --budget 5s", **packaged, **FORCE_UCX)["stages"][0]["variables"][0] == "UCX_RNDV_THRESH"
 
 
 def test_each_command_has_examples_and_a_man_page_with_its_options(sh, installed):

@@ -89,12 +89,23 @@ def test_a_setting_that_open_mpi_ignores_is_never_credited(sh, series):
 
 
 def test_the_main_job_writes_a_profile_that_open_mpi_reads(sh):
-    report = sh.json("tune -o site.yaml --budget 15s", XDG_CACHE_HOME=f"{sh.folder}/cold")
+    """The site's eager limit is so small that every message pays for a handshake, so there is a large gain to find."""
+    sh.write(".openmpi/mca-params.conf", "btl_vader_eager_limit = 96\n")
+    report = sh.json("tune -o site.yaml --budget 30s", XDG_CACHE_HOME=f"{sh.folder}/cold")
     assert [stage["name"] for stage in report["stages"]] == ["shm"] and len(report["stages"][0]["results"]) == 24
+    assert int(report["settings"]["btl_vader_eager_limit"]) > 8192
     sh("ompitool params lint --strict site.yaml && ompitool params export site.yaml --as conf -o ~/.openmpi/mca-params.conf")
     listing = sh("ompi_info --param btl vader --level 9 --parsable").stdout
     for name, value in report["settings"].items():
         assert f"{name}:value:{value}\n" in listing and "bytes_per_node" in report["evidence"][name]["memory_cost"]
+
+
+def test_exported_ucx_variables_are_not_taken_for_the_defaults(sh, series):
+    sh.write("old.yaml", "schema: 1\nenv: {UCX_RNDV_THRESH: 4}\n")
+    sh("ompitool params export old.yaml -o .openmpi/mca-params.conf")
+    sh.write("job", JOB)
+    report = sh.json("tune -o p.yaml --budget 200s --param UCX_RNDV_THRESH=4 --metric 'took ([0-9.]+)' -- mpirun -n 1 ./job")
+    assert report["settings"] == {"UCX_RNDV_THRESH": "4"} and report["evidence"]["UCX_RNDV_THRESH"]["gain"] == 9
 
 
 def test_an_earlier_export_is_not_taken_for_the_defaults(sh):
@@ -124,6 +135,9 @@ def test_an_interruption_leaves_no_rank_and_an_intact_profile(sh, series, number
     ("-o /proc/p.yaml", 2, "cannot write"), ("", 2, "needs -o"), ("-o p.yaml --mpi /none", 3, "no MPI at"),
     ("-o p.yaml --param btl_vader_eager_limt=1k", 2, "did you mean btl_vader_eager_limit?"),
     ("-o p.yaml --param btl_tcp_links=1,many", 2, "reads 'many' as 0"), ("-o p.yaml --only tcp", 2, "--hosts"),
+    ("-o p.yaml --param UCX_RNDV_THRESH=4k,lots", 2, "rejects 'lots'"), ("-o p.yaml --mca UCX_RNDV_SCHEME fast", 2, "rejects 'fast'"),
+    ("-o p.yaml --param UCX_RNDV_THRESH=intra:4k", 2, "rejects"), ("-o p.yaml --mca UCX_TCP_TX_SEG_SIZE 256k", 2, "UCX_TCP_RX_SEG_SIZE"),
+    ("-o p.yaml --param UCX_TLS=tcp -- mpirun -x UCX_TLS=sm true", 2, "sets UCX_TLS itself"), ("-o p.yaml --only ucx-net", 2, "--hosts"),
     ("-o p.yaml --resume", 2, "nothing to resume"), ("-o p.yaml --param UCX_TLS=tcp -- sh -c 'echo broken; exit 4'", 3, "broken"),
 ])
 def test_bad_input(sh, options, status, message):

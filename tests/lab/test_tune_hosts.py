@@ -2,7 +2,7 @@
 
 import yaml
 
-from support.harness import OPEN_MPI_5, ids
+from support.harness import OPEN_MPI_5, SOURCE, ids
 
 
 def test_the_transport_stage_leaves_the_management_network(sh):
@@ -19,7 +19,7 @@ def test_the_transport_stage_extends_a_sites_exclude_list(sh):
 
 
 def test_mpich_leaves_the_management_network(sh):
-    sh.lab("-n 2 -m 100mbit", "ompitool tune -o p.yaml --mpi /usr/bin/mpiexec.mpich --hosts n1,n2 --sizes 512k --budget 200s --format json >r.json")
+    sh.lab("-n 2 -m 100mbit", "ompitool tune -o p.yaml --mpi /usr/bin/mpiexec.mpich --hosts n1,n2 --only transport --sizes 512k --budget 200s --format json >r.json")
     assert sh.load("r.json")["settings"] == {"UCX_NET_DEVICES": "eth0"} and sh.load("r.json")["findings"] == []
 
 
@@ -49,8 +49,16 @@ def test_a_check_finds_a_harmful_rule(sh):
 
 
 def test_the_btl_stages_build_on_earlier_settings(sh):
-    sh.lab("-n 2", "ompitool tune -o p.yaml --hosts n1,n2 --only shm,tcp --sizes 8 --budget 16s --mca btl_tcp_if_include eth0 --format json >r.json")
-    assert [stage["name"] for stage in sh.load("r.json")["stages"]] == ["shm", "tcp"] and sh.load("r.json")["conditions"]["launches"] > 2
+    """The site's eager limit is so small that the first stage must raise it. A wrapper logs what each rank gets."""
+    sh(f"mpicc -O2 {SOURCE}/libcore/mpi/worker/*.c -o real-worker")
+    sh.write("worker", f"""#!/bin/sh
+        echo "$(hostname) ${{OMPI_MCA_btl_vader_eager_limit-}} ${{OMPI_MCA_btl_tcp_eager_limit-}}" >>{sh.folder}/seen
+        exec {sh.folder}/real-worker "$@" """)
+    sh.write(".openmpi/mca-params.conf", "pml = ob1\nbtl_vader_eager_limit = 96\n")
+    sh.lab("-n 2", "ompitool tune -o p.yaml --hosts n1,n2 --worker worker --only shm,tcp --sizes 512 --budget 45s --mca btl_tcp_if_include eth0 --format json >r.json")
+    shm, tcp = sh.load("r.json")["stages"]
+    kept = shm["settings"]["OMPI_MCA_btl_vader_eager_limit"]
+    assert tcp["name"] == "tcp" and f"n2 {kept} 16512" in sh.read("seen").splitlines()
     assert yaml.safe_load(sh.read("p.yaml"))["mca"]["btl_tcp_if_include"] == "eth0"
 
 
