@@ -49,9 +49,10 @@ Findings fold_repeats(const Findings& findings) {
 
 Findings diagnose(const Snapshot& node) {
   Findings findings;
-  for (const auto check : {check_collection, check_mpi_installation, check_mpi_path, check_carrier,
-                           check_own_kind_of_mpi, check_named_resources, check_memlock, check_shared_memory,
-                           check_single_copy, check_user_space_access, check_ports, check_pcie, check_special_fabrics})
+  for (const auto check :
+       {check_collection, check_mpi_installation, check_mpi_path, check_carrier, check_own_kind_of_mpi,
+        check_named_resources, check_memlock, check_open_files, check_shared_memory, check_single_copy,
+        check_user_space_access, check_ports, check_pcie, check_special_fabrics})
     check(node, findings);
   findings = fold_repeats(findings);
   append(findings, node.lint);

@@ -42,6 +42,7 @@ inline constexpr FindingKind finding_kinds[] = {
     {Topic::node, "setting.missing-resource", "E, W", "a setting names an interface, subnet, device, provider, path, GID index or pkey that is not here"},
     {Topic::node, "limits.memlock", "E, W", "under 128 MiB on a node with RDMA; a warning for root, who is exempt"},
     {Topic::node, "limits.slurmd-memlock", "E", "the same for slurmd"},
+    {Topic::node, "limits.open-files", "W", "the launcher cannot open enough files for a rank on every core"},
     {Topic::node, "shm.too-small", "E", "`/dev/shm` cannot hold a segment for each core"},
     {Topic::node, "shm.unwritable", "E", "`/dev/shm` is not writable"},
     {Topic::node, "cma.denied", "E, W, I", "seccomp or Yama forbids single copy; an error with UCX, info if MPI is not set to use it"},

@@ -137,6 +137,8 @@ def lose_infiniband_beside_ethernet(node):
     (lambda node: node["environment"].update(I_MPI_OFI_PROVIDER="mlx", FI_VERBS_DEVICE_NAME="mlx5"), []),
     (lambda node: add_ethernet_port(node, "DOWN"), []),
     (lose_infiniband_beside_ethernet, ["port.no-link"]),
+    (lambda node: node["limits"].update(open_files=1024) or node["processors"].update(cores=384), ["limits.open-files"]),
+    (lambda node: node["limits"].update(open_files=1024) or node["processors"].update(cores=256), []),
     (lambda node: node["limits"].update(slurmd_memlock=65536), ["limits.slurmd-memlock"]),
     (lambda node: node["limits"].update(memlock=65536) or node.update(adapters=[]), []),
     (lambda node: synthetic.set_parameter(node, "btl_vader_single_copy_mechanism", "knem"), ["single-copy.no-device"]),
