@@ -46,6 +46,13 @@ Findings export_warnings(Profile profile, const std::string& text, const Argumen
   return findings;
 }
 
+/// A file that goes with an export: where its option says, or else beside the output, or else beside the profile.
+fs::path companion_file(const Arguments& arguments, const std::string& option) {
+  if (arguments.given(option)) return resolved(arguments.text(option));
+  if (arguments.given("output")) return resolved(arguments.text("output") + "." + option);
+  return resolved(arguments.text("argument")).replace_extension(option);
+}
+
 Answer run_params_export(const Arguments& arguments) {
   const fs::path source = arguments.text("argument"), output = arguments.text("output");
   ExportTarget target{arguments.text("as"), nullptr, namespace_for(arguments)};
@@ -53,9 +60,7 @@ Answer run_params_export(const Arguments& arguments) {
   const Profile written = parse_profile(written_text, source);
   target.series = registries_for(arguments).series();
   if (target.series == nullptr) target.series = written.series();
-  target.rules_file = arguments.given("rules") ? resolved(arguments.text("rules"))
-                      : output.empty()         ? resolved(source).replace_extension(".rules")
-                                               : resolved(output.string() + ".rules");
+  target.rules_file = companion_file(arguments, "rules");
   Findings notes = export_warnings(written, written_text, arguments);
   Profile profile = prepare_for(written, target, notes);
   const std::size_t settings = profile.mca.size() + profile.env.size();
@@ -65,9 +70,9 @@ Answer run_params_export(const Arguments& arguments) {
   if (target.launcher == nullptr && target.series == nullptr && mpi) target.launcher = mpi->kind;
   append(notes, check_form_is_read(written, target));
   // A saved file is for other shells, so it must not depend on this one.
-  const Delivery delivery = plan_delivery(
-      profile, target, mpi ? &*mpi : nullptr, output.empty() ? current_environment() : StringMap(),
-      output.empty() ? resolved(source).replace_extension(".forward") : resolved(output.string() + ".forward"));
+  const StringMap environment = output.empty() ? current_environment() : StringMap();
+  const Delivery delivery =
+      plan_delivery(profile, target, mpi ? &*mpi : nullptr, environment, companion_file(arguments, "forward"));
 
   std::string text = (target.form == "modulefile" ? "#%Module\n" : "") + format_export(profile, target);
   std::string existing;
@@ -118,21 +123,23 @@ Report params_import(const Options& options) { return perform("params import", o
 
 CommandSpec params_export_command() {
   using enum OptionType;
-  return {.path = "params export",
-          .summary = "Write a profile in the form that a program reads",
-          .description =
-              "Names are translated for the installed Open MPI, or for --target. With -o, the file's other\nlines are "
-              "kept, and a second export changes nothing.",
-          .operands = "FILE",
-          .options = with_registry_options(
-              {{"as", choice, "", "The form", "conf", export_forms()},
-               output_option(),
-               {"rules", text, "FILE",
-                "Where to write the collective rules (default: beside the output, or the profile)"}}),
-          .examples = {"ompitool params export site.yaml --as conf -o ~/.openmpi/mca-params.conf",
-                       "eval \"$(ompitool params export site.yaml --as sh)\""},
-          .gives_findings = true,
-          .operation = params_export};
+  return {
+      .path = "params export",
+      .summary = "Write a profile in the form that a program reads",
+      .description =
+          "Names are translated for the installed Open MPI, or for --target. With -o, the file's other\nlines are "
+          "kept, and a second export changes nothing.",
+      .operands = "FILE",
+      .options = with_registry_options(
+          {{"as", choice, "", "The form", "conf", export_forms()},
+           output_option(),
+           {"rules", text, "FILE", "Where to write the collective rules (default: beside the output, or the profile)"},
+           {"forward", text, "FILE",
+            "Where to write the list of variables for Open MPI 4.1 to forward (default: likewise)"}}),
+      .examples = {"ompitool params export site.yaml --as conf -o ~/.openmpi/mca-params.conf",
+                   "eval \"$(ompitool params export site.yaml --as sh)\""},
+      .gives_findings = true,
+      .operation = params_export};
 }
 
 Report params_export(const Options& options) { return perform("params export", options, run_params_export); }

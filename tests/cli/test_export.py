@@ -128,3 +128,10 @@ def test_a_rule_fires_at_its_sizes_and_ranks_alone(sh, series):
     launch = "mpirun --oversubscribe --mca mpi_yield_when_idle 1 --mca pml ob1 --mca btl self,vader"
     sh(f"{launch} -n 3 ./judge 1020 2052 && {launch} -n 2 ./judge 1024 && {launch} -n 4 ./judge 1024")
     assert sh(f"timeout -s KILL 20 {launch} -n 3 ./judge 1024", None).returncode != 0
+
+
+def test_the_list_of_variables_to_forward_goes_where_it_is_asked(sh):
+    sh.write("p.yaml", "schema: 1\nenv: {UCX_RNDV_THRESH: 12345}\n")
+    script = sh("ompitool params export p.yaml --as sh --forward shared/list.forward").stdout
+    assert f"{sh.folder}/shared/list.forward" in script and "-x UCX_RNDV_THRESH\n" in sh.read("shared/list.forward")
+    assert not (sh.folder / "p.forward").exists()
