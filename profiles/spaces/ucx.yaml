@@ -44,6 +44,12 @@ tunables:
     values: [32832]
     memory: {copies: UCX_POSIX_RX_BUFS_GROW, basis: *first}
 
+  # How much the kernel copies in one call.
+  - variables: [UCX_CMA_SEG_SIZE]
+    stages: [ucx-shm]
+    transports: [cma]
+    values: [4M]
+
   - variables: [UCX_RNDV_SCHEME]
     stages: [ucx-shm, ucx-net]
     values: [put_zcopy, am]

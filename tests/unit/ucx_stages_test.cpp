@@ -208,4 +208,15 @@ TEST_CASE("UCX_TLS loses shared memory and keeps the user's network") {
   for (const auto& [before, after] : expected) CHECK(ucx_transports_without_shared_memory(before) == after);
 }
 
+TEST_CASE("the kernel's copies are tuned only where a job uses them") {
+  for (const bool uses_cma : {false, true}) {
+    UcxSite site({}, with_scopes);
+    site.add("UCX_CMA_SEG_SIZE", "memory units", "512K");
+    site.runner.path = [=](const Placement&, const Config&) {
+      return MpiPath{.pml = "ucx", .provider = "shm", .ucx_transports = {"posix", uses_cma ? "cma" : "self"}};
+    };
+    CHECK(has(site.tune(60).stages.at(0).report.variables, "UCX_CMA_SEG_SIZE") == uses_cma);
+  }
+}
+
 }  // namespace ompitool
