@@ -3,6 +3,7 @@
 #include "libcore/base/error.hpp"
 #include "libcore/mpis/intelmpi/intel_mpi.hpp"
 #include "libcore/mpis/mpich/mpich.hpp"
+#include "libcore/mpis/mvapich/mvapich.hpp"
 #include "libcore/mpis/openmpi/open_mpi.hpp"
 
 namespace ompitool {
@@ -30,6 +31,7 @@ const std::vector<const Mpi*>& known_mpis() {
   // One that is made from another comes before it. Open MPI comes last: Debian has its ompi_info beside every launcher.
   static const std::vector<const Mpi*> kinds = {
       &intel_mpi(),
+      &mvapich(),
       &mpich(),
       &open_mpi(),
   };
