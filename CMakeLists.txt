@@ -18,10 +18,7 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-# Most compile time goes into the JSON and fmt headers, so files are compiled in batches.
-if(NOT DEFINED CMAKE_UNITY_BUILD)
-  set(CMAKE_UNITY_BUILD ON)
-endif()
+# -DCMAKE_UNITY_BUILD=ON makes a first build quicker, because most compile time goes into headers.
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
 
 find_package(PkgConfig REQUIRED)

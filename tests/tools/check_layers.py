@@ -13,7 +13,7 @@ LAYERS = ["include", "libcore", "transports", "profiles", "api", "helper", "cli"
 MOST_FILES_THAT_ASK_FOR_THE_KIND = 8
 # A comparison with the name of an MPI or of a series, or the question whether an installation is Open MPI.
 ASKS_FOR_THE_KIND = re.compile(
-    r'[!=]= "(openmpi|mpich|intelmpi|ompi|\d\.\d)"|[!=]= &(open_mpi|mpich|intel_mpi)\(\)|series_of\(\*?[\w.]*mpi_?(\(\))?\)'
+    r'[!=]= "(openmpi|mpich|mvapich|intelmpi|ompi|\d\.\d)"|[!=]= &(open_mpi|mpich|mvapich|intel_mpi)\(\)|series_of\(\*?[\w.]*mpi_?(\(\))?\)'
 )
 
 
