@@ -10,6 +10,7 @@
 #include "profiles/profile.hpp"
 #include "transports/cluster/agent.hpp"
 #include "transports/cluster/reach.hpp"
+#include "transports/cluster/snapshots.hpp"
 #include "transports/verification.hpp"
 
 namespace ompitool {

@@ -44,49 +44,38 @@ Findings review_match(const Profile& profile) {
   return findings;
 }
 
-}  // namespace
-
-FileReview review_profile(Linter& linter, Registries& registries, const Profile& profile, const std::string& text) {
-  Findings findings = review_match(profile);
-  for (const auto& variable : profile.env) append(findings, linter.review_variable(variable));
-  append(findings, linter.review_variables_together(profile.env));
-  if (profile.mca.empty() && profile.collectives.empty()) return {findings, text};
-  const Registry& registry = registries.get("ompi");
+/// The setting as an export would write it for the installed series.
+Setting as_exported(Setting setting, const Profile& profile, const Registry& registry) {
   const Series& series = series_of(registry.version);
-  Strings lines = lines_of(text);
-  Settings exported;
-  for (const auto& written : profile.mca) {
-    Setting setting = written;
-    if (profile.series() != &series) {
-      const auto [name, value] = translate(setting.name, setting.value, series, profile.series());
-      if (registry.find(name) != nullptr) std::tie(setting.name, setting.value) = std::pair{name, value};
-    }
-    const SettingReview review = linter.review(registry, setting);
-    append(findings, review.findings);
-    exported.push_back(setting);
-    // Only a plain `name: value` line can be written anew.
-    std::string& line = lines.at(static_cast<std::size_t>(setting.line - 1));
-    const auto start = line.find(written.name + ":");
-    const bool changed = review.corrected.name != setting.name || review.corrected.value != setting.value;
-    if (changed && start != std::string::npos && trim(line.substr(0, start)).empty() && mentions(line, written.value) &&
-        find_by(profile.mca, &Setting::name, review.corrected.name) ==
-            (review.corrected.name == written.name ? &written : nullptr)) {
-      const auto comment = line.find(" #", line.rfind(written.value) + written.value.size());
-      line = line.substr(0, start) + written_as(review.corrected, registry.space) +
-             (comment != std::string::npos ? line.substr(comment)
-              : line.ends_with('\r')       ? "\r"
-                                           : "");
-    }
+  if (profile.series() == &series) return setting;
+
+  const auto [name, value] = translate(setting.name, setting.value, series, profile.series());
+  if (registry.find(name) != nullptr) {
+    setting.name = name;
+    setting.value = value;
   }
-  if (!profile.collectives.empty()) exported.push_back({"coll_tuned_use_dynamic_rules", "1", Origin::profile});
-  const Configuration configuration = Configuration::of(registry, exported);
-  append(findings, lint_together(configuration));
-  for (const auto& rule : profile.collectives) append(findings, lint_rule(rule, profile.path, registry.version));
+  return setting;
+}
+
+/// Puts other text in the place of a plain `name: value`, and keeps the rest of its line. Any other line stays.
+void rewrite_line(std::string& line, const Setting& written, const std::string& replacement) {
+  const auto start = line.find(written.name + ":");
+  if (start == std::string::npos || !trim(line.substr(0, start)).empty() || !mentions(line, written.value)) return;
+
+  const auto comment = line.find(" #", line.rfind(written.value) + written.value.size());
+  const std::string line_end = line.ends_with('\r') ? "\r" : "";
+  line = line.substr(0, start) + replacement + (comment != std::string::npos ? line.substr(comment) : line_end);
+}
+
+Findings review_rules(const Profile& profile, const Configuration& configuration, const std::string& version) {
+  Findings findings;
+  for (const auto& rule : profile.collectives) append(findings, lint_rule(rule, profile.path, version));
+
+  const bool has_han = series_of(version).prefers_han && Selection(configuration.value_of("coll")).allows("han");
   const auto under_han =
       std::find_if(profile.collectives.begin(), profile.collectives.end(),
                    [](const CollectiveRule& rule) { return han_takes(rule.collective) && !rule.bypass_han; });
-  if (under_han != profile.collectives.end() && series.prefers_han &&
-      Selection(configuration.value_of("coll")).allows("han"))
+  if (has_han && under_han != profile.collectives.end())
     findings.push_back({"rules.han",
                         Severity::info,
                         "han takes these calls first in a job with several ranks on each of several hosts",
@@ -96,6 +85,38 @@ FileReview review_profile(Linter& linter, Registries& registries, const Profile&
                         {},
                         profile.path,
                         under_han->line});
+  return findings;
+}
+
+}  // namespace
+
+FileReview review_profile(Linter& linter, Registries& registries, const Profile& profile, const std::string& text) {
+  Findings findings = review_match(profile);
+  for (const auto& variable : profile.env) append(findings, linter.review_variable(variable));
+  append(findings, linter.review_variables_together(profile.env));
+  if (profile.mca.empty() && profile.collectives.empty()) return {findings, text};
+
+  const Registry& registry = registries.get("ompi");
+  Strings lines = lines_of(text);
+  Settings exported;
+  for (const auto& written : profile.mca) {
+    const Setting setting = as_exported(written, profile, registry);
+    const SettingReview review = linter.review(registry, setting);
+    append(findings, review.findings);
+    exported.push_back(setting);
+
+    const Setting& corrected = review.corrected;
+    const bool is_changed = corrected.name != setting.name || corrected.value != setting.value;
+    const Setting* namesake = find_by(profile.mca, &Setting::name, corrected.name);
+    if (is_changed && (namesake == nullptr || namesake == &written))
+      rewrite_line(lines.at(static_cast<std::size_t>(written.line - 1)), written,
+                   written_as(corrected, registry.space));
+  }
+  if (!profile.collectives.empty()) exported.push_back({"coll_tuned_use_dynamic_rules", "1", Origin::profile});
+
+  const Configuration configuration = Configuration::of(registry, exported);
+  append(findings, lint_together(configuration));
+  append(findings, review_rules(profile, configuration, registry.version));
   return {findings, join(lines, "\n") + (text.ends_with('\n') ? "\n" : "")};
 }
 

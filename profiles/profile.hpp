@@ -36,8 +36,11 @@ struct Profile {
 
 /// Refuses, with the line, whatever is not a profile of a known schema.
 Profile parse_profile(const std::string& text, const std::string& path);
+/// Reads a file, and parses it so.
 Profile load_profile(const fs::path& path);
+/// As YAML that parse_profile() reads back.
 std::string format_profile(const Profile& profile);
+/// By the file's ending, or by a `schema` key in the text, which may be empty.
 bool looks_like_profile(const fs::path& path, std::string_view text);
 /// An MCA or tune file, with the same effective values.
 Profile import_profile(const std::string& text, const fs::path& path, const std::string& cmdline_id,

@@ -21,10 +21,11 @@ struct Curve {
 std::string terminal_plot(const std::string& title, const std::vector<Curve>& series);
 std::string svg_plot(const std::string& title, const std::vector<Curve>& series);
 
-///  Large clusters are shown in blocks, each by its worst pair.
+/// Large clusters are shown in blocks, each by its worst pair.
 std::string terminal_heat_map(const AllPairsResult& measured);
 std::string svg_heat_map(const AllPairsResult& measured);
 
+/// So that a user's text stays text.
 std::string html_escaped(const std::string& text);
 std::string html_table(const std::vector<Strings>& rows);
 /// A whole page: the title, the run's conditions, the findings, then the body.

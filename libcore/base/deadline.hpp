@@ -12,6 +12,7 @@ inline double now_seconds() {
   return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
+/// A point in time, so many seconds from now.
 class Deadline {
  public:
   explicit Deadline(double seconds) : seconds_(seconds), end_(now_seconds() + seconds) {}
@@ -24,6 +25,7 @@ class Deadline {
   double end_;
 };
 
+/// Makes every wait throw Error, until clear_interrupt(). It is safe in a signal handler.
 void request_interrupt() noexcept;
 void clear_interrupt() noexcept;
 void throw_if_interrupted();

@@ -5,6 +5,7 @@
 namespace ompitool {
 
 StringMap current_environment();
+/// Empty if it is not set.
 std::string environment_value(const char* name);
 /// True for the variables of MPI libraries and fabrics: the only ones that snapshots and profiles hold.
 bool is_fabric_variable(std::string_view name);
@@ -12,7 +13,9 @@ std::string host_name();
 std::string utc_now();
 /// 128 random bits as text.
 std::string random_token();
+/// As a shell finds it: on the PATH, unless the name has a slash. The result is absolute.
 std::optional<fs::path> find_program(const std::string& name);
+/// HOME, or else the user's entry in the password file.
 fs::path home_folder();
 /// In the home folder by default, because compute nodes usually share that.
 fs::path cache_folder();

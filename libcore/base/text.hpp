@@ -16,6 +16,7 @@ using StringMap = std::map<std::string, std::string>;
 inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 std::string_view trim(std::string_view text);
+/// The whole text if it does not start so.
 std::string_view without_prefix(std::string_view text, std::string_view prefix);
 /// Splits at any of the separators and drops empty pieces.
 Strings split(std::string_view text, std::string_view separators = ",");
@@ -27,6 +28,7 @@ std::string abridged(const Strings& names, std::size_t most = 6);
 std::string lower(std::string_view text);
 std::string upper(std::string_view text);
 std::string replace_all(std::string text, std::string_view from, std::string_view to);
+/// Whether the part is anywhere in the text.
 bool mentions(std::string_view text, std::string_view part);
 /// What follows each occurrence of a marker, up to any of the `ends`; each such word once.
 Strings words_after(const std::string& text, const std::string& marker, std::string_view ends = " \n");
@@ -37,6 +39,7 @@ bool glob_matches(const std::string& pattern, const std::string& text);
 bool is_word(std::string_view text, std::string_view extra = "_");
 /// Orders n2 before n10.
 bool natural_less(const std::string& left, const std::string& right);
+/// Nothing unless the whole text is the number.
 std::optional<std::int64_t> to_integer(std::string_view text, int base = 10);
 /// The candidate that a typo most likely meant, if any is close.
 std::optional<std::string> nearest(std::string_view typed, const Strings& candidates);
@@ -44,6 +47,7 @@ std::optional<std::string> nearest(std::string_view typed, const Strings& candid
 std::string nearest_to_pattern(std::string_view pattern, const Strings& candidates);
 /// "; did you mean X?", or nothing.
 std::string suggestion(std::string_view typed, const Strings& candidates);
+/// As one word of a POSIX shell, in which nothing is expanded.
 std::string shell_quote(std::string_view text);
 /// Escapes control characters, which would otherwise act on a terminal.
 std::string printable(std::string_view text);

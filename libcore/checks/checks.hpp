@@ -6,6 +6,7 @@
 // Pure functions from a snapshot to findings. A new check is one function, listed in checks.cpp.
 namespace ompitool {
 
+/// Runs every check. The gravest finding comes first, and many of one kind are folded into a few.
 Findings diagnose(const Snapshot& node);
 
 void check_carrier(const Snapshot& node, Findings& findings);

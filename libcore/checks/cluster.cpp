@@ -110,6 +110,12 @@ void ClusterComparison::add(const Snapshot& node) {
   }
   for (const auto& gap : gaps_in(node)) gaps_[{gap.what, gap.why}].push_back(host);
   if (copy > 1) return;  // one node at two times clashes with nobody
+  note_addresses(node, verdict);
+  note_fabric_tables(node);
+}
+
+void ClusterComparison::note_addresses(const Snapshot& node, const std::optional<Verdict>& verdict) {
+  const std::string& host = node.host;
   const bool uses_tcp = !verdict || verdict->between_nodes.uses_kernel_tcp();
   uses_tcp_btl_ = uses_tcp_btl_ || !verdict || verdict->between_nodes.btl == "tcp";
   const auto eligible = uses_tcp ? tcp_interfaces(node) : std::vector<const Interface*>();
@@ -125,6 +131,10 @@ void ClusterComparison::add(const Snapshot& node) {
         eligible_addresses_[bare] = is_host_only(node, interface) ? join(good_subnets, ",") : "";
     }
   }
+}
+
+void ClusterComparison::note_fabric_tables(const Snapshot& node) {
+  const std::string& host = node.host;
   std::set<std::int64_t> partitions;
   for (const auto& adapter : node.adapters) {
     for (const auto& port : adapter.ports) {

@@ -29,6 +29,8 @@ class ClusterComparison {
 
  private:
   using HostsBy = std::map<std::string, Strings>;
+  void note_addresses(const Snapshot& node, const std::optional<Verdict>& verdict);
+  void note_fabric_tables(const Snapshot& node);
   void add_differences(Findings& findings) const;
   void add_address_clashes(Findings& findings) const;
   void add_fabric_tables(Findings& findings) const;

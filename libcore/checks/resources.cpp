@@ -6,6 +6,7 @@
 namespace ompitool {
 namespace {
 
+/// One kind of thing that a setting can name.
 struct Resource {
   const char* kind;
   /// Patterns of the variables and parameters that name one.
@@ -13,86 +14,138 @@ struct Resource {
   Strings present;
   /// Those that could take a missing one's place.
   Strings suitable{};
+  /// Where a name need not be spelt as in `present`.
   std::function<bool(const std::string&)> exists{};
 };
 
-std::vector<Resource> resources_of(const Snapshot& node) {
-  Strings interfaces, subnets, devices, ports, gids, pkeys, providers;
-  Strings networks, rdma_networks, active_devices, active_ports;
+/// The names that a node has.
+struct NodeNames {
+  /// Those with an address.
+  Strings interfaces;
+  /// Those of them that lead to other hosts, with their subnets; and those on an active adapter.
+  Strings networks, subnets, rdma_networks;
+  /// "mlx5_0"
+  Strings devices, active_devices;
+  /// "mlx5_0:1"
+  Strings ports, active_ports;
+  Strings gid_indices, pkeys;
+};
+
+NodeNames names_on(const Snapshot& node) {
+  NodeNames names;
   for (const auto& interface : node.interfaces) {
     if (interface.addresses.empty()) continue;
-    interfaces.push_back(interface.name);
+    names.interfaces.push_back(interface.name);
     if (interface.up != true || is_host_only(node, interface) || subnet_of(interface).empty()) continue;
-    add_unique(subnets, subnet_of(interface));
-    networks.push_back(interface.name);
+    add_unique(names.subnets, subnet_of(interface));
+    names.networks.push_back(interface.name);
   }
   for (const auto& adapter : node.adapters) {
-    devices.push_back(adapter.name);
-    if (adapter.active()) active_devices.push_back(adapter.name);
+    names.devices.push_back(adapter.name);
+    if (adapter.active()) names.active_devices.push_back(adapter.name);
     for (const auto& name : adapter.interfaces)
-      if (adapter.active() && has(interfaces, name)) add_unique(rdma_networks, name);
+      if (adapter.active() && has(names.interfaces, name)) add_unique(names.rdma_networks, name);
     for (const auto& port : adapter.ports) {
-      ports.push_back(fmt::format("{}:{}", adapter.name, port.number));
-      if (port.active()) active_ports.push_back(ports.back());
-      for (const auto& gid : port.gids) add_unique(gids, std::to_string(gid.index));
-      for (const auto& pkey : port.pkeys) add_unique(pkeys, pkey);
+      names.ports.push_back(fmt::format("{}:{}", adapter.name, port.number));
+      if (port.active()) names.active_ports.push_back(names.ports.back());
+      for (const auto& gid : port.gids) add_unique(names.gid_indices, std::to_string(gid.index));
+      for (const auto& pkey : port.pkeys) add_unique(names.pkeys, pkey);
     }
   }
-  append(devices, ports);
-  append(ports, interfaces);
+  return names;
+}
+
+auto starts_one_of(const Strings& names) {
+  return [names](const std::string& entry) {
+    return std::any_of(names.begin(), names.end(), [&](const std::string& name) { return name.starts_with(entry); });
+  };
+}
+
+std::vector<Resource> network_resources(const Snapshot& node, const NodeNames& names) {
   const auto on_interface = [&](const std::string& entry) {
     return std::any_of(node.interfaces.begin(), node.interfaces.end(), [&](const Interface& interface) {
       return !interface.addresses.empty() && interface_listed(interface, {entry});
     });
   };
-  const auto is_partition = [pkeys](const std::string& entry) {
+  return {
+      {"interface or subnet",
+       {"*_tcp_if_include", "PRTE_MCA_*_if_include"},
+       names.subnets,
+       names.subnets,
+       on_interface},
+      {"interface", {"FI_VERBS_IFACE"}, names.interfaces, names.rdma_networks, starts_one_of(names.interfaces)},
+      {"interface",
+       {"FI_[!V]*_IFACE", "MPIR_CVAR_*_NETWORK_IFACE", "I_MPI_HYDRA_IFACE"},
+       names.interfaces,
+       names.networks},
+  };
+}
+
+std::vector<Resource> adapter_resources(const NodeNames& names) {
+  Strings devices_and_ports = names.devices;
+  append(devices_and_ports, names.ports);
+  Strings ucx_devices = names.ports;
+  append(ucx_devices, names.interfaces);
+
+  // The top bit of a pkey is the kind of membership, not part of the partition's number.
+  const auto is_partition = [pkeys = names.pkeys](const std::string& entry) {
     const long wanted = std::strtol(entry.c_str(), nullptr, 0) & 0x7fff;
     return wanted == 0 || std::any_of(pkeys.begin(), pkeys.end(), [&](const std::string& pkey) {
              return (to_integer(pkey, 16).value_or(0) & 0x7fff) == wanted;
            });
   };
-  const auto starts_one_of = [](const Strings& names) {
-    return [names](const std::string& entry) {
-      return std::any_of(names.begin(), names.end(), [&](const std::string& name) { return name.starts_with(entry); });
-    };
+  return {
+      {"device", {"FI_VERBS_DEVICE_NAME"}, devices_and_ports, names.active_devices, starts_one_of(devices_and_ports)},
+      {"device", {"btl_openib_if_include"}, devices_and_ports, names.active_devices},
+      {"device", {"UCX_NET_DEVICES"}, ucx_devices, names.active_ports.empty() ? names.networks : names.active_ports},
+      {"GID index", {"UCX_IB_GID_INDEX", "FI_VERBS_GID_IDX", "btl_openib_gid_index"}, names.gid_indices},
+      {"pkey", {"UCX_IB_PKEY", "btl_openib_pkey"}, names.pkeys, {}, is_partition},
   };
-  std::vector<Resource> resources = {
-      {"interface or subnet", {"*_tcp_if_include", "PRTE_MCA_*_if_include"}, subnets, subnets, on_interface},
-      {"interface", {"FI_VERBS_IFACE"}, interfaces, rdma_networks, starts_one_of(interfaces)},
-      {"interface", {"FI_[!V]*_IFACE", "MPIR_CVAR_*_NETWORK_IFACE", "I_MPI_HYDRA_IFACE"}, interfaces, networks},
-      {"device", {"FI_VERBS_DEVICE_NAME"}, devices, active_devices, starts_one_of(devices)},
-      {"device", {"btl_openib_if_include"}, devices, active_devices},
-      {"device", {"UCX_NET_DEVICES"}, ports, active_ports.empty() ? networks : active_ports},
-      {"GID index", {"UCX_IB_GID_INDEX", "FI_VERBS_GID_IDX", "btl_openib_gid_index"}, gids},
-      {"pkey", {"UCX_IB_PKEY", "btl_openib_pkey"}, pkeys, {}, is_partition},
-      {"path",
-       {"*_tmpdir_base", "*_backing_directory", "*_hostfile", "FI_PROVIDER_PATH"},
-       {},
-       {},
-       [&](const std::string& entry) { return !has(node.missing_paths, entry); }}};
-  if (!node.libfabric || !node.libfabric->problem.empty()) return resources;
-  for (const auto& provider : node.libfabric->providers) add_unique(providers, provider.name);
+}
+
+Resource path_resource(const Snapshot& node) {
+  return {.kind = "path",
+          .settings = {"*_tmpdir_base", "*_backing_directory", "*_hostfile", "FI_PROVIDER_PATH"},
+          .present = {},
+          .exists = [&](const std::string& entry) { return !has(node.missing_paths, entry); }};
+}
+
+Resource provider_resource(const std::vector<Provider>& entries) {
+  Strings providers;
+  for (const auto& provider : entries) add_unique(providers, provider.name);
+
+  // "tcp;ofi_rxm" answers to either of its parts.
   const auto is_provider = [providers](const std::string& entry) {
     return std::any_of(providers.begin(), providers.end(), [&](const std::string& name) {
       return name.starts_with(lower(entry)) || name.ends_with(lower(entry));
     });
   };
-  resources.push_back({"provider",
-                       {"FI_PROVIDER", "I_MPI_OFI_PROVIDER", "opal_common_ofi_provider_include"},
-                       providers,
-                       {},
-                       is_provider});
+  return {.kind = "provider",
+          .settings = {"FI_PROVIDER", "I_MPI_OFI_PROVIDER", "opal_common_ofi_provider_include"},
+          .present = providers,
+          .exists = is_provider};
+}
+
+std::vector<Resource> resources_of(const Snapshot& node) {
+  const NodeNames names = names_on(node);
+  std::vector<Resource> resources = network_resources(node, names);
+  append(resources, adapter_resources(names));
+  resources.push_back(path_resource(node));
+  if (node.libfabric && node.libfabric->problem.empty())
+    resources.push_back(provider_resource(node.libfabric->providers));
   return resources;
 }
 
 void check_setting(const Resource& resource, const Setting& setting, bool is_parameter, Findings& findings) {
   const Strings entries = split(setting.value, resource.kind == std::string("path") ? ":" : ",");
   Strings missing, kept;
-  for (const auto& entry : entries)
-    (entry == "all" || entry == "auto" || (resource.exists ? resource.exists(entry) : has(resource.present, entry))
-         ? kept
-         : missing)
-        .push_back(entry);
+  for (const auto& entry : entries) {
+    const bool exists = resource.exists ? resource.exists(entry) : has(resource.present, entry);
+    if (exists || entry == "all" || entry == "auto")
+      kept.push_back(entry);
+    else
+      missing.push_back(entry);
+  }
   if (missing.empty()) return;
   const std::string variable = (is_parameter ? "OMPI_MCA_" : "") + setting.name;
   Finding finding{

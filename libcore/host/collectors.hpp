@@ -10,11 +10,14 @@ std::optional<PciDevice> collect_pci(Root& root, const std::string& device_link)
 std::vector<Interface> collect_interfaces(Root& root);
 /// `brief` leaves out what choosing a profile does not need.
 std::vector<Adapter> collect_adapters(Root& root, bool brief = false);
+/// Reads the error counters again, and marks those that have grown.
 void note_rising_counters(Root& root, std::vector<Adapter>& adapters);
 Fabric fabric_of(const std::string& driver, const std::string& link_layer, const std::string& node_type);
+/// "mlx5" from "mlx5_0", for a device whose driver cannot be read; empty if the name does not tell.
 std::string driver_from_name(const std::string& name);
 /// Mbit/s by interface, where a token bucket limits it.
 std::map<std::string, int> shaped_rates();
+/// The limits of this process and of slurmd, /dev/shm, and what single copy depends on.
 void collect_limits(Root& root, Snapshot& snapshot);
 
 /// What hwloc knows of a node. The last three serve only a replay from XML, which has no sysfs.

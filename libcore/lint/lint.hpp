@@ -46,6 +46,7 @@ class Linter {
 Findings lint_together(const Configuration& configuration);
 /// The setting as a line of the place that it came from.
 std::string written_as(const Setting& setting, const Namespace& space);
+/// A finding whose evidence, file and line are those of the setting.
 Finding finding_at(const Setting& setting, const Namespace& space, FindingId id, Severity severity, std::string message,
                    std::string fix);
 

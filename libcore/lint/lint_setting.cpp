@@ -225,6 +225,74 @@ std::optional<std::string> unlisted_component(const Registry& registry, const st
   return std::nullopt;
 }
 
+/// Whether Open MPI takes a name that ompi_info does not list.
+bool is_taken_anyway(const Setting& setting, const Registry& registry, Registries& registries) {
+  // These are made for each interface.
+  if (setting.name.starts_with("btl_tcp_bandwidth_") || setting.name.starts_with("btl_tcp_latency_")) return true;
+
+  // 5.0's mpirun hands such an option to the launcher.
+  if (setting.origin != Origin::command_line || !series_of(registry.version).has_prte) return false;
+  const auto lists_it = [&](const char* space) {
+    const Registry* launcher = registries.try_get(space);
+    return launcher != nullptr && launcher->find(setting.name) != nullptr;
+  };
+  return lists_it("prte") || lists_it("pmix");
+}
+
+/// The compiler wrappers' and Cray's variables, and the names that prte_info leaves out.
+bool is_never_listed(const Registry& registry, const std::string& name) {
+  if (name.starts_with("MPICH_")) return true;
+  return registry.space.name == "prte" &&
+         !translate("PRTE_MCA_" + name, "", all_series().front()).first.starts_with("PRTE_");
+}
+
+/// Reports a name that only `other`, the registry of another series, has.
+void report_other_version(Reviewer& reviewer, const Registry& other, const Parameter& parameter) {
+  const Registry& registry = reviewer.registry;
+  const Series& series = series_of(registry.version);
+  const auto report = [&](const std::string& fate, const std::string& fix) {
+    reviewer.report("name.other-version", Severity::warning,
+                    fmt::format("{} is a name from Open MPI {}; in {} it {}", reviewer.setting.name,
+                                series_of(other.version).name, series.name, fate),
+                    fix);
+  };
+
+  const auto [name, value] = translate(reviewer.setting.name, reviewer.setting.value, series);
+  if (name.starts_with("PRTE_") || registry.find(name) != nullptr) {
+    report("is " + name, reviewer.line_with(name, value));
+    const std::string variable = name.starts_with("PRTE_") ? name : registry.space.variable_for(name);
+    reviewer.review.findings.back().successor = {{variable, value}};
+  } else if (value_or(other.projects, parameter.framework) == "orte") {
+    report("does not exist, and the launcher has parameters of its own",
+           "look for its successor: ompitool params list --namespace prte");
+  } else {
+    report("does not exist", reviewer.removal());
+  }
+}
+
+/// Reports a name that nothing knows. `close` is the known one that is most like it.
+void report_unknown_name(Reviewer& reviewer, const std::optional<std::string>& close) {
+  const Registry& registry = reviewer.registry;
+  const std::string& name = reviewer.setting.name;
+
+  // Where the list has gaps, only a near miss in the same family is evidence of a typo.
+  const auto family = [](const std::string& text) { return text.substr(0, text.find('_', text.find('_') + 1)); };
+  if (close && (registry.exhaustive || family(*close) == family(name) || family(name) == name))
+    return reviewer.report(
+        "name.unknown", registry.exhaustive ? Severity::error : Severity::warning,
+        fmt::format("{} is not a parameter, so setting it does nothing; did you mean {}?", name, *close),
+        reviewer.line_with(*close, reviewer.setting.value));
+
+  if (is_never_listed(registry, name)) return;
+  if (registry.exhaustive)
+    reviewer.report("name.unknown", Severity::warning,
+                    fmt::format("{} is not a parameter, so setting it does nothing", name), reviewer.removal());
+  else
+    reviewer.report("name.unchecked", Severity::info,
+                    fmt::format("could not check {}: what is installed here does not list it", name),
+                    "check the name in its manual");
+}
+
 }  // namespace
 
 std::string written_as(const Setting& setting, const Namespace& space) {
@@ -251,64 +319,25 @@ void Linter::review_unknown(const Registry& registry, SettingReview& review) {
     return reviewer.report("name.env-prefix", Severity::error,
                            fmt::format("{} is ignored here: it is an environment variable", name),
                            as_exports({{name, value}}));
-  if (is_open_mpis(registry)) {
-    // These are made for each interface.
-    if (name.starts_with("btl_tcp_bandwidth_") || name.starts_with("btl_tcp_latency_")) return;
-    // 5.0's mpirun hands such an option to the launcher.
-    if (review.corrected.origin == Origin::command_line && series_of(registry.version).has_prte)
-      for (const char* space : {"prte", "pmix"})
-        if (const Registry* launcher = registries_.try_get(space);
-            launcher != nullptr && launcher->find(name) != nullptr)
-          return;
-    const Registry& other = registries_.other_series();
 
+  if (is_open_mpis(registry)) {
+    if (is_taken_anyway(review.corrected, registry, registries_)) return;
     if (const auto prefix = unlisted_component(registry, name))
       return reviewer.report(
           "name.not-built", Severity::info,
           fmt::format("{} belongs to {}, which is not built here, so the name could not be checked", name, *prefix),
           "lint the file on a node that has it");
-    if (const Parameter* elsewhere = other.find(name)) {
-      const bool launchers = value_or(other.projects, elsewhere->framework) == "orte";
-      const auto [new_name, new_value] = translate(name, value, series_of(registry.version));
-      const bool moved = new_name.starts_with("PRTE_") || registry.find(new_name) != nullptr;
-      reviewer.report("name.other-version", Severity::warning,
-                      fmt::format("{} is a name from Open MPI {}; in {} it {}", name, series_of(other.version).name,
-                                  series_of(registry.version).name,
-                                  moved       ? "is " + new_name
-                                  : launchers ? "does not exist, and the launcher has parameters of its own"
-                                              : "does not exist"),
-                      moved       ? reviewer.line_with(new_name, new_value)
-                      : launchers ? "look for its successor: ompitool params list --namespace prte"
-                                  : reviewer.removal());
-      if (moved)
-        review.findings.back().successor = {
-            {new_name.starts_with("PRTE_") ? new_name : registry.space.variable_for(new_name), new_value}};
-      return;
-    }
+
+    const Registry& other = registries_.other_series();
+    if (const Parameter* elsewhere = other.find(name)) return report_other_version(reviewer, other, *elsewhere);
   }
+
+  // Searching is slow, and a large file may repeat one name.
   const auto [entry, is_new] = nearest_.try_emplace(registry.space.name + name);
   if (is_new && is_open_mpis(registry))
     entry->second = nearest(translate(name, "", series_of(registry.version)).first, registry.names());
   if (is_new && !entry->second) entry->second = nearest(name, registry.names());
-  const auto& close = entry->second;
-  // Where the list has gaps, only a near miss in the same family is evidence of a typo.
-  const auto family = [](const std::string& text) { return text.substr(0, text.find('_', text.find('_') + 1)); };
-  const bool typo = close && (registry.exhaustive || family(*close) == family(name) || family(name) == name);
-  if (typo)
-    reviewer.report("name.unknown", registry.exhaustive ? Severity::error : Severity::warning,
-                    fmt::format("{} is not a parameter, so setting it does nothing; did you mean {}?", name, *close),
-                    reviewer.line_with(*close, value));
-  else if (name.starts_with("MPICH_") ||
-           (registry.space.name == "prte" &&
-            !translate("PRTE_MCA_" + name, "", all_series().front()).first.starts_with("PRTE_")))
-    return;  // the compiler wrappers' and Cray's variables, and names that prte_info leaves out
-  else if (registry.exhaustive)
-    reviewer.report("name.unknown", Severity::warning,
-                    fmt::format("{} is not a parameter, so setting it does nothing", name), reviewer.removal());
-  else
-    reviewer.report("name.unchecked", Severity::info,
-                    fmt::format("could not check {}: what is installed here does not list it", name),
-                    "check the name in its manual");
+  report_unknown_name(reviewer, entry->second);
 }
 
 SettingReview Linter::review(const Registry& registry, const Setting& setting) {

@@ -53,7 +53,9 @@ struct Namespace {
 };
 
 const std::vector<Namespace>& known_namespaces();
+/// Throws Error at a name that is not known.
 const Namespace& namespace_named(const std::string& name);
+/// By its prefix; null if it belongs to none.
 const Namespace* namespace_of_variable(const std::string& variable);
 
 }  // namespace ompitool

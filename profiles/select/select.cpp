@@ -3,12 +3,15 @@
 #include "libcore/base/environment.hpp"
 #include "libcore/base/error.hpp"
 #include "libcore/fabric/providers.hpp"
+#include "profiles/select/heading_reader.hpp"
 
 namespace ompitool {
 namespace {
 
+/// A profile that fits the node, as far as its heading tells.
 struct Contender {
   fs::path path;
+  /// Its place in the list of folders.
   std::size_t folder;
   Profile heading{};
 };
@@ -19,81 +22,7 @@ std::vector<fs::path> default_folders() {
           data_folder() / "profiles"};
 }
 
-/// Reads only what ranks a profile, one entry at a time. Parsing a hundred whole files would cost more than a
-/// prolog may, and most of their entries are the same text, which is then parsed once.
-class HeadingReader {
- public:
-  explicit HeadingReader(LiveNode& node) : node_(node) {}
-
-  Profile read(const fs::path& path, bool whole) {
-    const std::string text = read_input(path, profile_limit);
-    try {
-      if (const Strings entries = whole ? Strings() : entries_of(text); !entries.empty()) return combine(entries, path);
-    } catch (const Error&) {  // the whole file gives the true line, or is unusual but sound
-    }
-    return parse_profile(text, path);
-  }
-
- private:
-  /// Each as a profile of its own; none if the file is not laid out plainly.
-  static Strings entries_of(std::string_view text) {
-    static const Strings ranking_keys = {"schema", "match", "provider"},
-                         other_keys = {"name", "description", "tested", "mca", "env", "collectives", "evidence"};
-    Strings entries;
-    std::string key;
-    std::size_t entry_indent = std::string::npos;
-    bool is_skipped = false;
-    for (auto rest = without_prefix(text, byte_order_mark); !rest.empty();) {
-      const std::string_view line = rest.substr(0, rest.find('\n'));
-      rest.remove_prefix(std::min(rest.size(), line.size() + 1));
-      const auto indent = line.find_first_not_of(" \r");
-      if (indent == std::string::npos || line[indent] == '#' || line.starts_with("---")) continue;
-      if (indent == 0 && line[0] != '-') {
-        key = line.substr(0, line.find(':'));
-        is_skipped = has(other_keys, key);
-      }
-      if (is_skipped) continue;
-      if (!has(ranking_keys, key)) return {};
-      if (key == "match" && indent > 0) entry_indent = std::min(entry_indent, indent);
-      if (indent == 0 || (key == "match" && indent == entry_indent && line[indent] != '-'))
-        entries.emplace_back(key == "schema" ? "" : indent == 0 ? "schema: 1\n" : "schema: 1\nmatch:\n");
-      entries.back().append(line) += '\n';
-    }
-    return entries;
-  }
-
-  Profile combine(Strings entries, const fs::path& path) {
-    // Entries seen before cost nothing, so they get the first chance to rule the profile out.
-    std::stable_partition(entries.begin(), entries.end(),
-                          [&](const std::string& entry) { return parsed_.contains(entry); });
-    const bool is_early = parsed_.size() < 8;
-    Profile heading{.name = path.stem()};
-    for (const auto& entry : entries) {
-      const Entry& known = parse_once(entry);
-      heading.match.insert(known.profile.match.begin(), known.profile.match.end());
-      heading.provider += known.profile.provider;
-      // It has lost, whatever the rest says; but the first few are read on, for the sake of those to come.
-      if (!known.fits && !is_early) break;
-    }
-    return heading;
-  }
-
-  struct Entry {
-    Profile profile;
-    bool fits;
-  };
-
-  const Entry& parse_once(const std::string& entry) {
-    if (const auto known = parsed_.find(entry); known != parsed_.end()) return known->second;
-    Profile profile = parse_profile(entry, "");
-    const bool fits = !node_.mismatch(profile.match);
-    return parsed_.emplace(entry, Entry{std::move(profile), fits}).first->second;
-  }
-
-  LiveNode& node_;
-  std::map<std::string, Entry> parsed_;
-};
-
+/// The words by which --prefer and --require can name a profile.
 Strings labels_of(const Profile& profile) {
   Strings labels = profile.match.contains("fabric") ? profile.match.at("fabric") : Strings();
   if (!labels.empty() || profile.match.contains("driver") || profile.match.contains("device") ||
@@ -152,74 +81,105 @@ void require_harmless(const Profile& profile) {
                           setting.file, setting.line, setting.name, printable(entry));
 }
 
-}  // namespace
+class Chooser {
+ public:
+  Chooser(LiveNode& node, const SelectPolicy& policy) : node_(node), policy_(policy), reader_(node) {}
 
-Choice choose_profile(LiveNode& node, const SelectPolicy& policy) {
-  Choice choice;
-  const auto note = [&](const fs::path& path, Standing outcome, const std::string& reason) {
-    choice.candidates.push_back({path, outcome, reason});
-  };
-  const auto unless_damaged = [&](const fs::path& path, const std::function<void()>& action) {
-    try {
-      action();
-    } catch (const Error& error) {
-      note(path, Standing::damaged, error.what());
-      choice.findings.push_back(
-          {"select.damaged-profile",
-           Severity::warning,
-           "a damaged profile was passed over",
-           error.what(),
-           "correct that, then check the rest: ompitool params lint " + shell_quote(path.string()),
-           {},
-           {},
-           path});
+  Choice choose() {
+    const auto folders = policy_.folders.empty() ? default_folders() : policy_.folders;
+    for (std::size_t index = 0; index < folders.size(); ++index) read_folder(folders[index], index);
+    append(choice_.findings, unknown_words(policy_, contenders_));
+
+    std::stable_sort(contenders_.begin(), contenders_.end(),
+                     [&](const Contender& a, const Contender& b) { return rank_of(a, policy_) < rank_of(b, policy_); });
+    const Contender* winner = nullptr;
+    for (const auto& contender : contenders_) {
+      if (winner != nullptr)
+        note(contender.path, Standing::lost, why_beaten(contender, *winner, policy_));
+      else if (take(contender))
+        winner = &contender;
     }
-  };
-  HeadingReader reader(node);
-  std::vector<Contender> contenders;
-  const auto folders = policy.folders.empty() ? default_folders() : policy.folders;
-  for (std::size_t index = 0; index < folders.size(); ++index) {
-    if (std::error_code error; !policy.folders.empty() && !fs::is_directory(folders[index], error))
-      choice.findings.push_back({"select.no-folder", Severity::warning, "a folder of profiles is missing",
-                                 folders[index], "check --profiles"});
-    for (const auto& name : list_folder(folders[index])) {
-      const fs::path path = folders[index] / name;
+    return std::move(choice_);
+  }
+
+ private:
+  void read_folder(const fs::path& folder, std::size_t index) {
+    if (std::error_code error; !policy_.folders.empty() && !fs::is_directory(folder, error))
+      choice_.findings.push_back(
+          {"select.no-folder", Severity::warning, "a folder of profiles is missing", folder, "check --profiles"});
+
+    for (const auto& name : list_folder(folder)) {
+      const fs::path path = folder / name;
       if (name.starts_with('.') || !looks_like_profile(path, "")) continue;
-      unless_damaged(path, [&] {
-        Profile heading = reader.read(path, policy.thorough);
-        auto reason = node.mismatch(heading.match);
-        if (!reason && !policy.require.empty() &&
-            position_in(policy.require, labels_of(heading)) == policy.require.size())
-          reason = "--require asks for " + join(policy.require, " or ");
-        if (!reason && !policy.require.empty() && has(labels_of(heading), "rdma") && !node.has_active_adapter())
-          reason = fmt::format("the provider {} needs an adapter with an active port", heading.provider);
-        if (reason) return note(path, Standing::lost, *reason);
-        contenders.push_back({path, index, std::move(heading)});
-      });
+      try {
+        Profile heading = reader_.read(path, policy_.thorough);
+        if (const auto reason = why_unfit(heading))
+          note(path, Standing::lost, *reason);
+        else
+          contenders_.push_back({path, index, std::move(heading)});
+      } catch (const Error& error) {
+        note_damage(path, error);
+      }
     }
   }
-  append(choice.findings, unknown_words(policy, contenders));
-  std::stable_sort(contenders.begin(), contenders.end(),
-                   [&](const Contender& a, const Contender& b) { return rank_of(a, policy) < rank_of(b, policy); });
-  const Contender* winner = nullptr;
-  for (const auto& contender : contenders) {
-    if (winner != nullptr) {
-      note(contender.path, Standing::lost, why_beaten(contender, *winner, policy));
-      continue;
-    }
-    unless_damaged(contender.path, [&] {
+
+  std::optional<std::string> why_unfit(const Profile& heading) {
+    if (auto reason = node_.mismatch(heading.match)) return reason;
+    if (policy_.require.empty()) return std::nullopt;
+
+    const Strings labels = labels_of(heading);
+    if (position_in(policy_.require, labels) == policy_.require.size())
+      return "--require asks for " + join(policy_.require, " or ");
+    if (has(labels, "rdma") && !node_.has_active_adapter())
+      return fmt::format("the provider {} needs an adapter with an active port", heading.provider);
+    return std::nullopt;
+  }
+
+  /// Reads the whole profile, and makes it the choice unless that shows a reason against it.
+  bool take(const Contender& contender) {
+    try {
       Profile profile = load_profile(contender.path);
       require_harmless(profile);
       format_export(profile, {"sh"});  // throws at a value that cannot be printed
-      if (const auto reason = node.unusable_link(profile)) return note(contender.path, Standing::lost, *reason);
+      if (const auto reason = node_.unusable_link(profile)) {
+        note(contender.path, Standing::lost, *reason);
+        return false;
+      }
       note(contender.path, Standing::won,
            profile.match.empty() ? "it fits every node" : "it fits by " + join(keys_of(profile.match)));
-      choice.profile = std::move(profile);
-      winner = &contender;
-    });
+      choice_.profile = std::move(profile);
+      return true;
+    } catch (const Error& error) {
+      note_damage(contender.path, error);
+      return false;
+    }
   }
-  return choice;
-}
+
+  void note(const fs::path& path, Standing outcome, const std::string& reason) {
+    choice_.candidates.push_back({path, outcome, reason});
+  }
+
+  void note_damage(const fs::path& path, const Error& error) {
+    note(path, Standing::damaged, error.what());
+    choice_.findings.push_back(
+        {.id = "select.damaged-profile",
+         .severity = Severity::warning,
+         .message = "a damaged profile was passed over",
+         .evidence = error.what(),
+         .fix = "correct that, then check the rest: ompitool params lint " + shell_quote(path.string()),
+         .file = path});
+  }
+
+  LiveNode& node_;
+  const SelectPolicy& policy_;
+  HeadingReader reader_;
+  std::vector<Contender> contenders_;
+  Choice choice_;
+};
+
+}  // namespace
+
+Choice choose_profile(LiveNode& node, const SelectPolicy& policy) { return Chooser(node, policy).choose(); }
 
 fs::path ensure_rules_file(const Profile& profile) {
   fs::path beside = resolved(profile.path).replace_extension(".rules");

@@ -34,6 +34,7 @@ struct Choice {
   Findings findings;
 };
 
+/// The best profile that fits, in the order of docs/prologs.md. A damaged one is a finding, never an Error.
 Choice choose_profile(LiveNode& node, const SelectPolicy& policy);
 /// A file that holds the profile's rules, written if need be.
 fs::path ensure_rules_file(const Profile& profile);

@@ -6,7 +6,7 @@
 
 #include "libcore/capture/capture.hpp"
 #include "libcore/launch/host_list.hpp"
-#include "transports/cluster/reach.hpp"
+#include "transports/cluster/snapshots.hpp"
 
 namespace ompitool {
 namespace {

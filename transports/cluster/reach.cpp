@@ -1,47 +1,16 @@
 #include "transports/cluster/reach.hpp"
 
-#include <netinet/in.h>
-
 #include <set>
 
 #include "libcore/base/error.hpp"
 #include "libcore/base/subnet.hpp"
 #include "libcore/host/networks.hpp"
 #include "libcore/launch/host_list.hpp"
-#include "transports/control/socket.hpp"
 
 namespace ompitool {
 namespace {
 
-constexpr double connect_seconds = 3;
 constexpr std::size_t most_hosts_for_all_pairs = 16;
-constexpr int ip_and_udp_headers = 28, smallest_mtu = 576;
-
-/// Whether a packet of this size gets there unfragmented. The answer is small, so it tests one direction.
-bool packet_arrives(const SocketAddress& target, const std::string& token, int size) {
-  const Fd socket = open_socket(target, SOCK_DGRAM);
-  set_option(socket, IPPROTO_IP, IP_MTU_DISCOVER, IP_PMTUDISC_PROBE);
-  std::string packet = token;
-  packet.resize(static_cast<std::size_t>(size - ip_and_udp_headers));
-  for (const double patience : {0.05, 0.1, 0.25}) {
-    sendto(socket.get(), packet.data(), packet.size(), 0, target.get(), target.length);
-    if (wait_ready(socket.get(), POLLIN, Deadline(patience))) return true;
-  }
-  return false;
-}
-
-/// 0 where UDP does not pass at all.
-int path_mtu(const SocketAddress& target, const std::string& token, int wanted) {
-  if (packet_arrives(target, token, wanted)) return wanted;
-  if (wanted <= smallest_mtu || !packet_arrives(target, token, smallest_mtu)) return 0;
-  if (packet_arrives(target, token, wanted)) return wanted;  // the peer was only busy
-  int largest = smallest_mtu;
-  for (const int size : {1280, 1400, 1450, 1500, 2044, 4092, 8192, 9000}) {
-    if (size >= wanted || !packet_arrives(target, token, size)) break;
-    largest = size;
-  }
-  return largest;
-}
 
 /// The hosts that one host tries. The relation is mutual, so every pair is tried both ways.
 std::set<std::size_t> partners_of(std::size_t index, std::size_t count) {
@@ -54,8 +23,10 @@ std::set<std::size_t> partners_of(std::size_t index, std::size_t count) {
   return partners;
 }
 
+/// One way in which paths fail.
 struct Fault {
   std::vector<HostPair> pairs;
+  /// The first that was seen, by host and by "host host".
   std::map<std::string, std::string> evidence;
 
   void add(const std::string& from, const std::string& to, const std::string& text) {
@@ -63,6 +34,7 @@ struct Fault {
     for (const auto& key : {from, to, from + " " + to, to + " " + from}) evidence.emplace(key, text);
   }
 
+  /// Adds a copy of `pattern` for each host or link that is to blame.
   void report(const std::vector<HostPair>& tested, Finding pattern, Findings& findings) const {
     const Blame blame = assign_blame(tested, pairs);
     std::set<std::string> involved;
@@ -87,60 +59,72 @@ struct Fault {
   }
 };
 
-}  // namespace
+/// Sorts the results of all attempts by how they ended.
+class Attempts {
+ public:
+  void add(const std::string& from, const ReachTarget& result) {
+    const std::string& to = result.host;
+    const std::string route = fmt::format("from {} to {} ({})", from, to, result.address);
+    tested_.emplace_back(from, to);
 
-void answer_path_probe(const Fd& socket, const std::string& token) {
-  std::string start(token.size(), '\0');
-  SocketAddress sender;
-  if (recvfrom(socket.get(), start.data(), start.size(), 0, sender.get(), &sender.length) > 0 && start == token)
-    sendto(socket.get(), "!", 1, 0, sender.get(), sender.length);
-}
-
-ReachRequest::Answer try_targets(const ReachRequest& request, const std::string& token) {
-  std::vector<ReachTarget> targets = request.targets;
-  std::vector<std::pair<Fd, int>> attempts;
-  for (const auto& target : targets) {
-    const SocketAddress address = SocketAddress::resolve(target.address, target.ports.port).at(0);
-    Fd socket = open_socket(address, SOCK_STREAM);
-    const int error = connect(socket.get(), address.get(), address.length) == 0 ? 0 : errno;
-    attempts.emplace_back(std::move(socket), error);
-  }
-  const Deadline deadline(connect_seconds), patience_for_mtu(15);
-  for (auto& [socket, error] : attempts) {
-    if (error == EINPROGRESS)
-      error = wait_ready(socket.get(), POLLOUT, deadline) ? connection_error(socket) : ETIMEDOUT;
-    socket.reset();
-  }
-  for (std::size_t index = 0; index < attempts.size(); ++index) {
-    ReachTarget& target = targets[index];
-    target.error = attempts[index].second;
-    if (target.error == 0 && !patience_for_mtu.passed())
-      target.path_mtu = path_mtu(SocketAddress::resolve(target.address, target.ports.echo_port).at(0), token,
-                                 std::min(target.mtu, 65535));
-  }
-  return {targets};
-}
-
-Findings gather_snapshots(Fleet& fleet, const std::string& mpi, const Strings& programs, double timeout,
-                          const std::function<void(const Snapshot&)>& visit) {
-  Findings findings;
-  fleet.ask_all(SnapshotRequest{mpi, programs, timeout * 0.8}, timeout * 2, [&](const std::string& host, auto reply) {
-    if (!reply.failure.empty()) {
-      findings.push_back({"host.probe-failed",
-                          Severity::error,
-                          "probe failed on this host",
-                          reply.failure,
-                          "run `ompitool probe` there",
-                          {},
-                          {host}});
+    if (result.error != 0) {
+      const std::string reason = system_reason(result.error);
+      fault_for(result.error).add(from, to, fmt::format("TCP {}, port {}: {}", route, result.ports.port, reason));
       return;
     }
-    Snapshot& snapshot = reply.answer.snapshot;
-    snapshot.host = host;
-    visit(snapshot);
-  });
-  return findings;
-}
+
+    const int carried = result.path_mtu.value_or(0);
+    if (carried == 0) add_unique(without_mtu_, to);
+    if (result.path_mtu == 0) add_unique(without_udp_, to);
+    if (carried > 0 && carried < result.mtu)
+      narrow_.add(from, to,
+                  fmt::format("{}, packets of {} bytes pass and those of {} are lost", route, carried, result.mtu));
+  }
+
+  void add_gaps(NotChecked& gaps) const {
+    if (tested_.empty()) gaps.push_back({"reachability and the path MTU", "no two hosts have IPv4 addresses to try"});
+    if (!without_mtu_.empty())
+      gaps.push_back({"the path MTU to " + compress_hosts(without_mtu_), "no UDP packet was answered in time"});
+  }
+
+  [[nodiscard]] Findings findings() const {
+    Findings found;
+    const auto report = [&](const Fault& fault, FindingId id, const char* message, const char* fix) {
+      fault.report(tested_, {id, Severity::error, message, "", fix}, found);
+    };
+
+    const char* open_firewall = "let the firewall pass all TCP ports between nodes: MPI chooses its ports at run time";
+    report(dropped_, "cluster.firewall", "connections time out: a firewall drops them", open_firewall);
+    report(refused_, "cluster.firewall", "connections to an open port are refused: a firewall rejects them",
+           open_firewall);
+    report(unrouted_, "cluster.no-route", "there is no route: a link is down, or a firewall rejects connections",
+           "check the cable, the switch port, the routes and the firewall");
+    report(narrow_, "cluster.path-mtu", "the path carries less than the hosts' MTU, so large messages hang",
+           "raise the MTU of the switch ports, or lower the hosts' to the size that passes");
+
+    if (!without_udp_.empty())
+      found.push_back({.id = "cluster.mtu-unchecked",
+                       .severity = Severity::info,
+                       .message = "could not check the path MTU",
+                       .evidence = "no UDP packet was answered",
+                       .fix = "let UDP pass between nodes and probe again",
+                       .hosts = without_udp_});
+    return found;
+  }
+
+ private:
+  Fault& fault_for(int error) {
+    if (error == ETIMEDOUT) return dropped_;
+    return error == ECONNREFUSED ? refused_ : unrouted_;
+  }
+
+  std::vector<HostPair> tested_;
+  Fault dropped_, refused_, unrouted_, narrow_;
+  /// The hosts to which the path's MTU is not known, and those of them that answered no UDP packet.
+  Strings without_mtu_, without_udp_;
+};
+
+}  // namespace
 
 void ReachCheck::add(const Snapshot& node) {
   auto& addresses = addresses_[node.host];
@@ -171,74 +155,31 @@ std::vector<ReachTarget> ReachCheck::targets_on(const std::string& from, const s
   return targets;
 }
 
-Findings ReachCheck::run(Fleet& fleet, NotChecked& gaps) const {
+std::map<std::string, ReachRequest> ReachCheck::plan(Fleet& fleet, NotChecked& gaps) const {
   std::map<std::string, ListenRequest::Answer> ports;
-  fleet.ask_all(ListenRequest{connect_seconds}, 30,
+  fleet.ask_all(ListenRequest{seconds_to_connect}, 30,
                 [&](const std::string& host, const auto& reply) { ports[host] = reply.answer; });
+
   Strings hosts = fleet.hosts();
   std::erase_if(hosts, [&](const std::string& host) { return !addresses_.contains(host) || ports[host].port == 0; });
+  if (hosts.size() > most_hosts_for_all_pairs)
+    gaps.push_back({"reachability and the path MTU of most pairs", "each host tried 8 others"});
+
   std::map<std::string, ReachRequest> requests;
   for (std::size_t index = 0; index < hosts.size(); ++index)
     for (const auto partner : partners_of(index, hosts.size()))
       append(requests[hosts[index]].targets, targets_on(hosts[index], hosts[partner], ports[hosts[partner]]));
-  std::vector<HostPair> tested;
-  Fault dropped, refused, unrouted, narrow;
-  Strings unchecked;
-  Strings without_mtu;
-  fleet.ask(requests, 45, [&](const std::string& from, const auto& reply) {
-    for (const ReachTarget& result : reply.answer.results) {
-      const std::string& to = result.host;
-      const std::string route = fmt::format("from {} to {} ({})", from, to, result.address);
-      const int error = result.error, wanted = result.mtu, carried = result.path_mtu.value_or(wanted);
-      tested.emplace_back(from, to);
-      if (error == 0 && result.path_mtu.value_or(0) == 0) add_unique(without_mtu, to);
-      if (error != 0)
-        (error == ETIMEDOUT      ? dropped
-         : error == ECONNREFUSED ? refused
-                                 : unrouted)
-            .add(from, to, fmt::format("TCP {}, port {}: {}", route, result.ports.port, system_reason(error)));
-      else if (carried == 0)
-        add_unique(unchecked, to);
-      else if (carried < wanted)
-        narrow.add(from, to,
-                   fmt::format("{}, packets of {} bytes pass and those of {} are lost", route, carried, wanted));
-    }
-  });
-  if (hosts.size() > most_hosts_for_all_pairs)
-    gaps.push_back({"reachability and the path MTU of most pairs", "each host tried 8 others"});
-  if (tested.empty()) gaps.push_back({"reachability and the path MTU", "no two hosts have IPv4 addresses to try"});
-  if (!without_mtu.empty())
-    gaps.push_back({"the path MTU to " + compress_hosts(without_mtu), "no UDP packet was answered in time"});
+  return requests;
+}
 
-  Findings findings;
-  const std::string open_firewall =
-      "let the firewall pass all TCP ports between nodes: MPI chooses its ports at run time";
-  dropped.report(
-      tested, {"cluster.firewall", Severity::error, "connections time out: a firewall drops them", "", open_firewall},
-      findings);
-  refused.report(tested,
-                 {"cluster.firewall", Severity::error,
-                  "connections to an open port are refused: a firewall rejects them", "", open_firewall},
-                 findings);
-  unrouted.report(
-      tested,
-      {"cluster.no-route", Severity::error, "there is no route: a link is down, or a firewall rejects connections", "",
-       "check the cable, the switch port, the routes and the firewall"},
-      findings);
-  narrow.report(
-      tested,
-      {"cluster.path-mtu", Severity::error, "the path carries less than the hosts' MTU, so large messages hang", "",
-       "raise the MTU of the switch ports, or lower the hosts' to the size that passes"},
-      findings);
-  if (!unchecked.empty())
-    findings.push_back({"cluster.mtu-unchecked",
-                        Severity::info,
-                        "could not check the path MTU",
-                        "no UDP packet was answered",
-                        "let UDP pass between nodes and probe again",
-                        {},
-                        unchecked});
-  return findings;
+Findings ReachCheck::run(Fleet& fleet, NotChecked& gaps) const {
+  Attempts attempts;
+  fleet.ask(plan(fleet, gaps), 45, [&](const std::string& from, const auto& reply) {
+    for (const ReachTarget& result : reply.answer.results) attempts.add(from, result);
+  });
+
+  attempts.add_gaps(gaps);
+  return attempts.findings();
 }
 
 }  // namespace ompitool

@@ -10,6 +10,7 @@ namespace ompitool {
 /// Checks that nodes can connect to each other both ways, and that the path carries their MTU.
 class ReachCheck {
  public:
+  /// Notes the addresses by which MPI may reach a node.
   void add(const Snapshot& node);
   /// Up to 16 hosts try all others; in larger clusters each tries 8. What is left out is added to `gaps`.
   Findings run(Fleet& fleet, NotChecked& gaps) const;
@@ -22,12 +23,13 @@ class ReachCheck {
   [[nodiscard]] std::vector<ReachTarget> targets_on(const std::string& from, const std::string& to,
                                                     const ListenRequest::Answer& ports) const;
 
+  /// Starts a listener on each host, and gives each host that has one the targets that it is to try.
+  std::map<std::string, ReachRequest> plan(Fleet& fleet, NotChecked& gaps) const;
+
+  /// By host.
   std::map<std::string, std::vector<Address>> addresses_;
+  /// By address, how many hosts have it. One that several have cannot be a target.
   std::map<std::string, int> owners_;
 };
-
-/// Each node's snapshot, under the name by which it was asked for; a finding for each that fails.
-Findings gather_snapshots(Fleet& fleet, const std::string& mpi, const Strings& programs, double timeout,
-                          const std::function<void(const Snapshot&)>& visit);
 
 }  // namespace ompitool

@@ -109,6 +109,9 @@ struct PairRequest {
 // How a node answers them:
 ReachRequest::Answer try_targets(const ReachRequest& request, const std::string& token);
 PairFigures measure_pair_here(PairRequest request, const std::string& token);
+/// How long try_targets() waits for its connections.
+inline constexpr double seconds_to_connect = 3;
+
 /// Answers one packet of try_targets(), if it holds the token.
 void answer_path_probe(const Fd& socket, const std::string& token);
 

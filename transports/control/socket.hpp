@@ -22,6 +22,7 @@ struct SocketAddress {
   [[nodiscard]] int port() const;
 };
 
+/// Of the address's family, and not yet bound. Invalid if the system has no such family.
 Fd open_socket(const SocketAddress& address, int type);
 /// An empty address means all of them; port 0 means any. TCP sockets also listen.
 Fd bind_socket(const std::string& address, int port, int type = SOCK_STREAM);
@@ -32,6 +33,7 @@ Fd connect_to(const std::string& host, int port, const Deadline& deadline,
               const std::function<void(const Fd&)>& prepare = {});
 /// The outcome of a connect() that has become writable, as an errno.
 int connection_error(const Fd& socket);
+/// A failure is ignored.
 void set_option(const Fd& socket, int level, int option, int value);
 /// An address of the interface, of the same family as `like` if it has one.
 std::string address_of_interface(const std::string& name, const std::string& like);

@@ -16,7 +16,9 @@ struct Collective {
   /// From algorithm 1, as in Open MPI 5.0.
   Strings algorithms;
 };
+/// Those for which rules can be written, with the numbers that Open MPI's files use.
 const std::vector<Collective>& collectives();
+/// Whether han, where it is in use, takes the call before the rules are read.
 bool han_takes(const std::string& collective);
 /// True where han's file counts one rank's bytes, and the classic file those of all ranks.
 bool han_counts_one_rank(const std::string& collective);
@@ -48,6 +50,7 @@ fs::path cached_rules_path(const std::string& prefix, const CollectiveRules& rul
 std::string write_rules_files(const fs::path& path, const CollectiveRules& rules);
 /// Reads a classic file as Open MPI does, and reports what would be ignored or would abort a job.
 Findings lint_rules_file(std::string_view text, const std::string& path, const std::string& version);
+/// The same for one rule of a profile.
 Findings lint_rule(const CollectiveRule& rule, const std::string& path, const std::string& version);
 bool looks_like_rules_file(std::string_view text);
 
