@@ -22,11 +22,15 @@ CommandTable make_table() {
                            .choices = {"srun", "mpirun", "ssh"}},
                           {"timeout", duration, "TIME", "The deadline for each wait, such as 30s"}};
   for (CommandSpec& command : table.commands) {
-    if (!command.gives_findings) continue;
+    if (!command.gives_findings) {
+      continue;
+    }
+
     command.options.push_back({"strict", flag, "", "Exit 1 on warnings too"});
     command.options.push_back(
         {"ignore", list, "ID", "Leave out the findings with this id (or pattern); may be repeated"});
   }
+
   return table;
 }
 

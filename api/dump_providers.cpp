@@ -12,13 +12,17 @@ NotChecked gaps_in(const std::vector<ProviderEntry>& providers, const Arguments&
   if (arguments.flag("verify")) {
     gaps.push_back({"transfers to other nodes", "both ends were on this one"});
     const auto is_skipped = [](const ProviderEntry& entry) { return entry.proof.outcome == Proof::skipped; };
-    if (std::any_of(providers.begin(), providers.end(), is_skipped))
+    if (std::any_of(providers.begin(), providers.end(), is_skipped)) {
       gaps.push_back({"datagram endpoints", "only reliable ones are tried"});
+    }
   } else {
     gaps.push_back({"whether a provider can carry data", "they were only listed; pass --verify"});
   }
-  if (std::getenv("FI_PROVIDER") != nullptr)
+
+  if (std::getenv("FI_PROVIDER") != nullptr) {
     gaps.push_back({"the providers that FI_PROVIDER hides", "it is set in this shell"});
+  }
+
   return gaps;
 }
 
@@ -29,10 +33,17 @@ Answer run_dump_providers(const Arguments& arguments) {
   const Mpi* wanted = wanted_mpi.empty() ? nullptr : &mpi_named(wanted_mpi);
   auto mpi = wanted == nullptr && !arguments.given("mpi") ? std::nullopt : find_mpi(arguments.text("mpi"));
   if (mpi && wanted != nullptr && mpi->kind != wanted) {
-    if (arguments.given("mpi")) throw bad_input("--mpi names {}, which is not what --for asks for", mpi->title());
+    if (arguments.given("mpi")) {
+      throw bad_input("--mpi names {}, which is not what --for asks for", mpi->title());
+    }
+
     mpi.reset();
   }
-  if (wanted != nullptr) query.mpi = wanted->provider_needs(mpi ? mpi->version : "");
+
+  if (wanted != nullptr) {
+    query.mpi = wanted->provider_needs(mpi ? mpi->version : "");
+  }
+
   validate(query);
   const std::string library = mpi ? mpi->library("libfabric.so", timeout) : "";
   const FabricInquiry inquiry{library, query, arguments.flag("verbose")};
@@ -45,13 +56,22 @@ Answer run_dump_providers(const Arguments& arguments) {
     Registries registries(mpi, timeout, mpi ? nullptr : &all_series().back());
     findings = wanted->drop_unwanted_providers(providers, registries.own());
   }
-  for (std::size_t index = 0; !wanted_mpi.empty() && index < providers.size(); ++index)
+
+  for (std::size_t index = 0; !wanted_mpi.empty() && index < providers.size(); ++index) {
     providers[index].rank = index + 1;
+  }
+
   if (arguments.flag("verify")) {
     ProviderVerifier verifier(library, timeout, arguments.progress());
-    for (auto& entry : providers) entry.proof = verifier.verify(entry.provider);
-    for (const auto& failure : verifier.failures()) findings.push_back(failure.finding);
+    for (auto& entry : providers) {
+      entry.proof = verifier.verify(entry.provider);
+    }
+
+    for (const auto& failure : verifier.failures()) {
+      findings.push_back(failure.finding);
+    }
   }
+
   return {{{"conditions", {{"libfabric", listing.version}, {"library", listing.path}, {"for", wanted_mpi}}},
            {"providers", providers}},
           findings,
@@ -78,6 +98,8 @@ CommandSpec dump_providers_command() {
           .operation = dump_providers};
 }
 
-Report dump_providers(const Options& options) { return perform("dump-providers", options, run_dump_providers); }
+Report dump_providers(const Options& options) {
+  return perform("dump-providers", options, run_dump_providers);
+}
 
 }  // namespace ompitool

@@ -4,6 +4,8 @@
 
 namespace ompitool {
 
-int run_helper_task(const char* name) { return perform_helper_task(name); }
+int run_helper_task(const char* name) {
+  return perform_helper_task(name);
+}
 
 }  // namespace ompitool

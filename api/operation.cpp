@@ -40,18 +40,24 @@ Report report_of(const CommandSpec& command, const Arguments& arguments, const s
                    {"command", command.path},
                    {"conditions", {{"host", host_name()}, {"time", started}}}};
   for (const auto& item : answer.keys.items()) {
-    if (item.key() == "conditions")
+    if (item.key() == "conditions") {
       document["conditions"].update(item.value());
-    else
+    } else {
       document[item.key()] = std::move(item.value());
+    }
   }
+
   const Status status = std::max(answer.status, settle_findings(answer.findings, arguments));
   if (command.gives_findings) {
     document["findings"] = answer.findings;
     document["not_checked"] = answer.not_checked;
-    for (auto& finding : document["findings"])
-      if (finding.contains("hosts")) finding["host_list"] = compress_hosts(finding["hosts"]);
+    for (auto& finding : document["findings"]) {
+      if (finding.contains("hosts")) {
+        finding["host_list"] = compress_hosts(finding["hosts"]);
+      }
+    }
   }
+
   return Arguments::make_report({std::move(document)}, status);
 }
 
@@ -61,12 +67,23 @@ Report::Report(std::shared_ptr<const State> state) : state_(std::move(state)) {}
 Report::Report(const Report& other) = default;
 Report& Report::operator=(const Report& other) = default;
 Report::~Report() = default;
-Status Report::status() const { return state_->status; }
-std::string Report::json() const { return to_text(state_->document, 2) + "\n"; }
-std::string Report::yaml() const { return to_yaml(state_->document); }
+Status Report::status() const {
+  return state_->status;
+}
+
+std::string Report::json() const {
+  return to_text(state_->document, 2) + "\n";
+}
+
+std::string Report::yaml() const {
+  return to_yaml(state_->document);
+}
 
 std::string Report::value(std::string_view pointer) const {
-  if (const Json* found = at_pointer(state_->document, pointer)) return scalar_text(*found);
+  if (const Json* found = at_pointer(state_->document, pointer)) {
+    return scalar_text(*found);
+  }
+
   throw bad_input("the report has nothing at {}", pointer);
 }
 
@@ -75,8 +92,13 @@ std::size_t Report::size(std::string_view pointer) const {
   return found != nullptr && found->is_structured() ? found->size() : 0;
 }
 
-void interrupt() noexcept { request_interrupt(); }
-std::string version() { return OMPITOOL_VERSION; }
+void interrupt() noexcept {
+  request_interrupt();
+}
+
+std::string version() {
+  return OMPITOOL_VERSION;
+}
 
 Report Arguments::make_report(Document document, Status status) {
   return Report(std::make_shared<Report::State>(Report::State{std::move(document.tree), status}));
@@ -89,7 +111,10 @@ Report perform(const std::string& path, const Options& options, Answer (*operati
   const CommandSpec& command = listed != nullptr ? *listed : unlisted;
   try {
     const Arguments arguments(options, command);
-    for (const auto& remark : remarks_on_unknown_ids(arguments.all("ignore"))) arguments.progress().notice(remark);
+    for (const auto& remark : remarks_on_unknown_ids(arguments.all("ignore"))) {
+      arguments.progress().notice(remark);
+    }
+
     const std::string started = utc_now();
     return report_of(command, arguments, started, operation(arguments));
   } catch (const Error&) {

@@ -7,9 +7,15 @@ namespace {
 
 FileReview review_any(Linter& linter, Registries& registries, const std::string& space, const std::string& text,
                       const std::string& path) {
-  if (looks_like_profile(path, text)) return review_profile(linter, registries, parse_profile(text, path), text);
+  if (looks_like_profile(path, text)) {
+    return review_profile(linter, registries, parse_profile(text, path), text);
+  }
+
   const Registry& registry = registries.get(space);
-  if (looks_like_rules_file(text)) return {lint_rules_file(text, path, registry.version), text};
+  if (looks_like_rules_file(text)) {
+    return {lint_rules_file(text, path, registry.version), text};
+  }
+
   refuse_shell_script(path, text, "params lint");
   FileReview review = linter.review_file(registry, text, path);
   append(review.findings,
@@ -19,23 +25,34 @@ FileReview review_any(Linter& linter, Registries& registries, const std::string&
 
 /// The launcher's files are prte-mca-params.conf and ~/.prte/mca-params.conf, and likewise for PMIx.
 std::string namespace_of_file(const fs::path& path) {
-  for (std::string space : {"prte", "pmix"})
-    if (path.filename().string().starts_with(space + "-") || resolved(path).parent_path().filename() == "." + space)
+  for (std::string space : {"prte", "pmix"}) {
+    if (path.filename().string().starts_with(space + "-") || resolved(path).parent_path().filename() == "." + space) {
       return space;
+    }
+  }
+
   return "ompi";
 }
 
 Answer run_params_lint(const Arguments& arguments) {
   Registries registries = registries_for(arguments);
   const Strings& paths = arguments.all("argument");
-  if (!paths.empty() && (arguments.given("mca") || arguments.given("tune")))
+  if (!paths.empty() && (arguments.given("mca") || arguments.given("tune"))) {
     throw bad_input("--mca and --tune add to the live settings; leave out the files, or these options");
+  }
+
   StringMap texts;  // a pipe can be read only once
   const auto content_of = [&](const std::string& path) -> const std::string& {
-    if (!texts.contains(path)) texts[path] = read_input(path, mca_file_limit);
+    if (!texts.contains(path)) {
+      texts[path] = read_input(path, mca_file_limit);
+    }
+
     return texts[path];
   };
-  for (const auto& path : paths) content_of(path);
+  for (const auto& path : paths) {
+    content_of(path);
+  }
+
   Linter linter(registries, paths.empty() && registries.is_installed());
   const auto space_of = [&](const std::string& path) {
     return arguments.given("namespace") ? arguments.text("namespace") : namespace_of_file(path);
@@ -47,27 +64,45 @@ Answer run_params_lint(const Arguments& arguments) {
   if (!find_mpi(arguments.text("mpi")) || registries.series() != nullptr) {
     const std::string space = space_of(paths.empty() ? "" : paths[0]);
     const Registry* registry = paths.empty() ? &registries.get(space) : registries.try_get(space);
-    if (registry != nullptr) report["conditions"] = registry_conditions(*registry);
-    if (paths.empty())
+    if (registry != nullptr) {
+      report["conditions"] = registry_conditions(*registry);
+    }
+    if (paths.empty()) {
       report["files"] = Configuration::live(*registry, current_environment(), launch_choices(arguments)).files();
+    }
   }
+
   for (const std::string path : arguments.flag("fix") ? report["files"] : Json::array()) {
     const std::string corrected = review(path).corrected;
-    if (corrected == texts[path]) continue;
-    if (looks_like_profile(path, corrected)) parse_profile(corrected, path);
-    if (std::error_code error; !fs::is_regular_file(path, error))
+    if (corrected == texts[path]) {
+      continue;
+    }
+    if (looks_like_profile(path, corrected)) {
+      parse_profile(corrected, path);
+    }
+    if (std::error_code error; !fs::is_regular_file(path, error)) {
       throw bad_input("--fix needs a file, and {} is none", path);
+    }
+
     report["fixed"].push_back({{"file", path}, {"backup", replace_keeping_backup(path, corrected)}});
     texts[path] = corrected;
   }
+
   Findings findings = paths.empty() ? linter.review_live(current_environment(), launch_choices(arguments)) : Findings();
-  for (const auto& path : paths) append(findings, review(path).findings);
+  for (const auto& path : paths) {
+    append(findings, review(path).findings);
+  }
+
   NotChecked gaps = gaps_in_lint(findings);
-  if (!paths.empty())
+  if (!paths.empty()) {
     gaps.push_back({"conflicts with the environment and other files",
                     "each file was read on its own; for the live settings, name none"});
-  if (!registries.is_installed())
+  }
+
+  if (!registries.is_installed()) {
     gaps.push_back({"whether a build has the components", "--target takes all of them as built"});
+  }
+
   gaps.push_back({"whether the interfaces and devices that settings name exist", "see: ompitool probe"});
   return {report, findings, gaps};
 }
@@ -96,6 +131,8 @@ CommandSpec params_lint_command() {
           .operation = params_lint};
 }
 
-Report params_lint(const Options& options) { return perform("params lint", options, run_params_lint); }
+Report params_lint(const Options& options) {
+  return perform("params lint", options, run_params_lint);
+}
 
 }  // namespace ompitool

@@ -12,13 +12,18 @@ namespace {
 Json describe_parameter(const Parameter& parameter, const Configuration& configuration) {
   const Resolution resolution = configuration.resolve(parameter);
   Json shadows = Json::array(), enumerators = Json::object();
-  for (auto shadow = resolution.shadows.rbegin(); shadow != resolution.shadows.rend(); ++shadow)
+  for (auto shadow = resolution.shadows.rbegin(); shadow != resolution.shadows.rend(); ++shadow) {
     shadows.push_back({{"name", shadow->name},
                        {"value", shadow->value},
                        {"source", shadow->source()},
                        {"file", shadow->file},
                        {"line", shadow->line}});
-  for (const auto& [name, value] : parameter.enumerators) enumerators[name] = value;
+  }
+
+  for (const auto& [name, value] : parameter.enumerators) {
+    enumerators[name] = value;
+  }
+
   Json entry = {{"name", parameter.name},
                 {"value", resolution.value},
                 {"source", resolution.source ? resolution.source->source() : "default"},
@@ -38,15 +43,20 @@ Json describe_parameter(const Parameter& parameter, const Configuration& configu
                 {"inherits", parameter.inherits},
                 {"keys", parameter.keys},
                 {"help", parameter.help}};
-  if (resolution.source)
+  if (resolution.source) {
     entry.update(
         {{"set_as", resolution.source->name}, {"file", resolution.source->file}, {"line", resolution.source->line}});
+  }
+
   return entry;
 }
 
 Option namespace_option() {
   Option option{"namespace", OptionType::text, "", "Whose parameters (default: the MPI's, or as a name's prefix says)"};
-  for (const auto& space : known_namespaces()) option.choices.push_back(space.name);
+  for (const auto& space : known_namespaces()) {
+    option.choices.push_back(space.name);
+  }
+
   option.choices.emplace_back("all");
   return option;
 }
@@ -55,11 +65,20 @@ Option namespace_option() {
 Strings namespaces_for(const Arguments& arguments, const std::string& name) {
   if (arguments.text("namespace") == "all") {
     Strings all;
-    for (const auto& space : known_namespaces()) all.push_back(space.name);
+    for (const auto& space : known_namespaces()) {
+      all.push_back(space.name);
+    }
+
     return all;
   }
-  if (arguments.given("namespace")) return {arguments.text("namespace")};
-  if (const Namespace* space = namespace_of_variable(name)) return {space->name};
+
+  if (arguments.given("namespace")) {
+    return {arguments.text("namespace")};
+  }
+  if (const Namespace* space = namespace_of_variable(name)) {
+    return {space->name};
+  }
+
   return {registries_for(arguments).own_namespace(), "ompitool"};
 }
 
@@ -73,7 +92,10 @@ Answer run_params_list(const Arguments& arguments) {
                  {"parameters", Json::array()}};
   for (const auto& space : spaces) {
     const Registry* registry = registries.try_get(space);
-    if (registry == nullptr) continue;
+    if (registry == nullptr) {
+      continue;
+    }
+
     const std::string bare = registry->space.parameter_for(typed).value_or(typed);
     const std::string pattern = bare.find_first_of("*?[") == std::string::npos ? "*" + bare + "*" : bare;
     const Configuration configuration = Configuration::live(
@@ -82,14 +104,21 @@ Answer run_params_list(const Arguments& arguments) {
       const bool named = glob_matches(pattern, parameter.name) ||
                          std::any_of(parameter.synonyms.begin(), parameter.synonyms.end(),
                                      [&](const std::string& name) { return glob_matches(pattern, name); });
-      if (!named || parameter.level > level || !mentions(lower(parameter.name + " " + parameter.help), words)) continue;
-      if (arguments.given("framework") && !has(arguments.all("framework"), parameter.framework)) continue;
-      if (parameter.scope == "constant" && parameter.name.ends_with("_version") && !mentions(typed, "version"))
+      if (!named || parameter.level > level || !mentions(lower(parameter.name + " " + parameter.help), words)) {
         continue;
-      if (!arguments.flag("changed") || configuration.resolve(parameter).value != parameter.default_value)
+      }
+      if (arguments.given("framework") && !has(arguments.all("framework"), parameter.framework)) {
+        continue;
+      }
+      if (parameter.scope == "constant" && parameter.name.ends_with("_version") && !mentions(typed, "version")) {
+        continue;
+      }
+      if (!arguments.flag("changed") || configuration.resolve(parameter).value != parameter.default_value) {
         report["parameters"].push_back(describe_parameter(parameter, configuration));
+      }
     }
   }
+
   return {report};
 }
 
@@ -97,12 +126,18 @@ Answer run_params_show(const Arguments& arguments) {
   Registries registries = registries_for(arguments);
   const std::string typed = arguments.text("argument");
   Strings spaces = namespaces_for(arguments, typed);
-  if (spaces.size() == 2) append(spaces, {"prte", "pmix"});
+  if (spaces.size() == 2) {
+    append(spaces, {"prte", "pmix"});
+  }
+
   for (const auto& space : spaces) {
     const Registry* registry = registries.try_get(space);
     const Parameter* parameter =
         registry != nullptr ? registry->find(registry->space.parameter_for(typed).value_or(typed)) : nullptr;
-    if (parameter == nullptr) continue;
+    if (parameter == nullptr) {
+      continue;
+    }
+
     const bool takes_options = space == spaces[0] || space == "ompitool";
     Json report = describe_parameter(*parameter,
                                      Configuration::live(*registry, current_environment(),
@@ -110,6 +145,7 @@ Answer run_params_show(const Arguments& arguments) {
     report["conditions"] = registry_conditions(*registry);
     return {report};
   }
+
   const Registry& registry = registries.get(spaces[0]);
   const Findings reasons =
       Linter(registries, false).review(registry, {registry.space.parameter_for(typed).value_or(typed), "1"}).findings;
@@ -134,7 +170,9 @@ CommandSpec params_list_command() {
           .operation = params_list};
 }
 
-Report params_list(const Options& options) { return perform("params list", options, run_params_list); }
+Report params_list(const Options& options) {
+  return perform("params list", options, run_params_list);
+}
 
 CommandSpec params_show_command() {
   return {.path = "params show",
@@ -147,6 +185,8 @@ CommandSpec params_show_command() {
           .operation = params_show};
 }
 
-Report params_show(const Options& options) { return perform("params show", options, run_params_show); }
+Report params_show(const Options& options) {
+  return perform("params show", options, run_params_show);
+}
 
 }  // namespace ompitool

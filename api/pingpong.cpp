@@ -12,7 +12,10 @@ namespace {
 
 Strings transport_names() {
   Strings names;
-  for (const auto& transport : transports()) names.push_back(transport.name);
+  for (const auto& transport : transports()) {
+    names.push_back(transport.name);
+  }
+
   names.emplace_back("mpi");
   return names;
 }
@@ -28,17 +31,31 @@ Sweep sweep_of(const Arguments& arguments) {
       .verify = arguments.flag("verify"),
       .timeout = arguments.timeout(10)};
   const Run& run = sweep.run;
-  for (const auto bytes : sweep.sizes)
-    if (bytes == 0 || bytes + run.offset > largest_message)
+  for (const auto bytes : sweep.sizes) {
+    if (bytes == 0 || bytes + run.offset > largest_message) {
       throw bad_input("a size with its offset must be from 1 byte to {}", format_size(largest_message));
+    }
+  }
+
   const bool sends = run.operation == Operation::send;
-  if (sends && run.offset != 0) throw bad_input("--offset needs --op put or get");
-  if (!sends && run.mode == Mode::bibandwidth) throw bad_input("--mode bibandwidth needs --op send");
-  if (run.payload == Payload::echo && (!sends || run.mode != Mode::latency))
+  if (sends && run.offset != 0) {
+    throw bad_input("--offset needs --op put or get");
+  }
+  if (!sends && run.mode == Mode::bibandwidth) {
+    throw bad_input("--mode bibandwidth needs --op send");
+  }
+  if (run.payload == Payload::echo && (!sends || run.mode != Mode::latency)) {
     throw bad_input("--payload echo needs --op send and --mode latency");
-  for (const auto& cpu : split(arguments.text("cpus")))
+  }
+
+  for (const auto& cpu : split(arguments.text("cpus"))) {
     sweep.cpus.push_back(static_cast<int>(std::clamp<std::int64_t>(to_integer(cpu).value_or(-1), -1, 1 << 20)));
-  if (sweep.cpus.size() > 2 || has(sweep.cpus, -1)) throw bad_input("--cpus takes two CPU numbers, as in 0,1");
+  }
+
+  if (sweep.cpus.size() > 2 || has(sweep.cpus, -1)) {
+    throw bad_input("--cpus takes two CPU numbers, as in 0,1");
+  }
+
   return sweep;
 }
 
@@ -50,21 +67,30 @@ class Instruments {
     const Registry own = own_registry();
     StringMap ours;
     for (const auto& [name, value] : arguments.pairs("mca")) {
-      if (!uses_mpi || own.find(name) != nullptr)
+      if (!uses_mpi || own.find(name) != nullptr) {
         ours[name] = value;
-      else
+      } else {
         shape.settings[is_fabric_variable(name) ? name : "OMPI_MCA_" + name] = value;
+      }
     }
+
     tunables_ = resolve_tunables(ours);
     shape.use_srun = arguments.text("launcher") == "srun";
-    if (!uses_mpi || shape.settings.empty()) return;
+    if (!uses_mpi || shape.settings.empty()) {
+      return;
+    }
+
     Registries registries(require_mpi(arguments.text("mpi")), 30);
     for (const auto& [variable, value] : shape.settings) {
-      if (variable.starts_with("OMPI_MCA_") && registries.try_get("ompi") == nullptr)
+      if (variable.starts_with("OMPI_MCA_") && registries.try_get("ompi") == nullptr) {
         throw bad_input("this MPI has no MCA parameters; give --mca a variable's whole name, such as FI_PROVIDER");
-      for (const auto& finding : Linter(registries, true).review_variable({variable, value}))
-        if (finding.severity == Severity::error || finding.id == "name.unknown" || finding.id == "name.other-version")
+      }
+
+      for (const auto& finding : Linter(registries, true).review_variable({variable, value})) {
+        if (finding.severity == Severity::error || finding.id == "name.unknown" || finding.id == "name.other-version") {
           throw bad_input("--mca: {}", finding.message);
+        }
+      }
     }
   }
 
@@ -90,28 +116,38 @@ class Instruments {
 /// What the measurements themselves show to be wrong.
 Findings findings_in(const SweepResult& measured) {
   Findings findings;
-  for (const auto& result : measured.results)
-    if (result.wrong_byte)
+  for (const auto& result : measured.results) {
+    if (result.wrong_byte) {
       findings.push_back({"transfer.corrupt", Severity::error,
                           fmt::format("{} damaged a message of {}", result.transport, format_size(result.bytes)),
                           fmt::format("the first wrong byte is at offset {}", *result.wrong_byte),
                           "do not run jobs on this path; check cables, firmware and memory"});
+    }
+  }
+
   for (const auto& link : measured.transports) {
-    if (link.on_one_cpu())
+    if (link.on_one_cpu()) {
       findings.push_back(
           {"transfer.shared-cpu", Severity::warning, "both ends share one CPU, so the figures show the scheduler",
            link.transport + " yields while it waits", "give it two CPUs: --cpus A,B, and the same to a server"});
-    if (link.throttled)
+    }
+
+    if (link.throttled) {
       findings.push_back({"transfer.throttled", Severity::warning, "the CPU was throttled during the run",
                           "by a CPU quota or by temperature", "lift the quota and run again"});
+    }
   }
+
   return findings;
 }
 
 NotChecked gaps_in(const Sweep& sweep) {
   NotChecked gaps = {{"whether the figures reach the link's own rate", "they are not compared with it"},
                      {"packet loss", "no counters were read"}};
-  if (!sweep.verify) gaps.push_back({"whether the data arrived intact", "pass --verify"});
+  if (!sweep.verify) {
+    gaps.push_back({"whether the data arrived intact", "pass --verify"});
+  }
+
   return gaps;
 }
 
@@ -135,25 +171,37 @@ Answer between_two(const Arguments& arguments, const Strings& names, const Sweep
     (peer.host.empty() || name == "mpi" || shared == sessions.end() ? sessions.emplace_back() : *shared)
         .push_back(instruments.link(name));
   }
-  if (!peer.host.empty() && has(names, "mpi")) instruments.shape.hosts = {host_name(), expand_hosts(peer.host).at(0)};
+
+  if (!peer.host.empty() && has(names, "mpi")) {
+    instruments.shape.hosts = {host_name(), expand_hosts(peer.host).at(0)};
+  }
+
   for (const auto& links : sessions) {
     try {
-      if (links[0].transport == "mpi")
+      if (links[0].transport == "mpi") {
         add_measurement(measure_mpi(instruments.worker(), instruments.shape, sweep, arguments.progress()));
-      else
+      } else {
         measure_links(links, sweep, peer, arguments.progress(), add_measurement);
+      }
     } catch (const Error& error) {
-      if (names.size() == 1 || error.status() == Status::interrupted) throw;
+      if (names.size() == 1 || error.status() == Status::interrupted) {
+        throw;
+      }
+
       Strings missed;
-      for (const auto& link : links)
-        if (find_by(measured.transports, &LinkConditions::transport, link.transport) == nullptr)
+      for (const auto& link : links) {
+        if (find_by(measured.transports, &LinkConditions::transport, link.transport) == nullptr) {
           missed.push_back(link.transport);
+        }
+      }
+
       gaps.push_back({join(missed), "the measurement failed"});
       failures.push_back({"transfer.failed", Severity::error, join(missed) + " could not be measured", error.what(),
                           missed.size() > 1 ? "the failure of " + missed[0] + " ended the session; run again without it"
                                             : "see: ompitool probe"});
     }
   }
+
   Answer report{measured, failures, gaps, failures.empty() ? Status::ok : Status::unavailable};
   append(report.findings, findings_in(measured));
   return report;
@@ -161,9 +209,13 @@ Answer between_two(const Arguments& arguments, const Strings& names, const Sweep
 
 Answer all_pairs(const Arguments& arguments, const Strings& names, Sweep sweep) {
   const FleetOptions options = arguments.fleet();
-  if (names.size() != 1 || names[0] == "shm")
+  if (names.size() != 1 || names[0] == "shm") {
     throw bad_input("--hosts takes one network transport: tcp, ofi, verbs or mpi");
-  if (options.hosts.size() < 2) throw bad_input("--hosts needs two hosts or more");
+  }
+  if (options.hosts.size() < 2) {
+    throw bad_input("--hosts needs two hosts or more");
+  }
+
   const auto rounds = static_cast<std::size_t>(arguments.number("rounds"));
   const auto [smallest, largest] = std::minmax_element(sweep.sizes.begin(), sweep.sizes.end());
   sweep.sizes = {*smallest, *largest};
@@ -175,6 +227,7 @@ Answer all_pairs(const Arguments& arguments, const Strings& names, Sweep sweep) 
   const PairMeter meter = names[0] == "mpi" ? mpi_meter(instruments.worker(), instruments.shape, sweep)
                                             : agent_meter(fleet, instruments.link(names[0]), sweep);
   PairSurvey survey = survey_pairs(hosts, rounds, meter, arguments.progress());
+
   // A host lost midway has one finding, not one more for the pairs that it failed.
   const Strings alive = fleet.hosts();
   std::erase_if(survey.findings, [&](const Finding& finding) {
@@ -183,9 +236,11 @@ Answer all_pairs(const Arguments& arguments, const Strings& names, Sweep sweep) 
   });
   const PairResult* working = find_by(survey.pairs, &PairResult::error, "");
   const bool none_works = working == nullptr;
-  if (none_works && !survey.pairs.empty())
+  if (none_works && !survey.pairs.empty()) {
     survey.findings = {{"transfer.failed", Severity::error, "no pair could be measured", survey.pairs[0].error,
                         "check the transport on one pair, or see: ompitool probe --hosts"}};
+  }
+
   append(survey.findings, fleet.lost_hosts());
   const std::string path = none_works ? "" : fmt::format("{} to {}: {}", working->a, working->b, working->path);
   const AllPairsResult measured{
@@ -196,40 +251,58 @@ Answer all_pairs(const Arguments& arguments, const Strings& names, Sweep sweep) 
           {"uplinks under load", "suspects are measured again alone, so a fault that needs load is cleared"},
           {"a fault that most hosts share, or a loss of less than 40%", "pairs are judged against each other"}});
   const std::size_t all = options.hosts.size() * (options.hosts.size() - 1) / 2;
-  if (survey.pairs.size() < all)
+  if (survey.pairs.size() < all) {
     gaps.push_back({fmt::format("{} of the {} pairs", all - survey.pairs.size(), all),
                     "--rounds leaves them out, or one of their hosts failed"});
+  }
+
   return {measured, survey.findings, gaps, none_works ? Status::unavailable : Status::ok};
 }
 
 Answer run_pingpong(const Arguments& arguments) {
   arguments.forbid_together("listen", {"argument", "hosts"});
   arguments.forbid_together("hosts", {"argument", "cpus", "iterations", "offset", "mode", "payload"});
-  if (arguments.given("rounds") && !arguments.given("hosts")) throw bad_input("--rounds needs --hosts");
-  if (arguments.given("bind") && !arguments.given("listen"))
+  if (arguments.given("rounds") && !arguments.given("hosts")) {
+    throw bad_input("--rounds needs --hosts");
+  }
+  if (arguments.given("bind") && !arguments.given("listen")) {
     throw bad_input("--bind needs --listen; to choose the interface of a transfer, use --device");
+  }
+
   const Sweep sweep = sweep_of(arguments);
   const Peer peer{arguments.text("argument"), static_cast<int>(arguments.number("port")),
                   arguments.given("token") ? arguments.text("token") : environment_value("OMPITOOL_TOKEN")};
   if (arguments.flag("listen")) {
     EndOptions options{.token = peer.token, .device = arguments.text("device")};
-    if (!sweep.cpus.empty()) options.cpu = sweep.cpus.back();
+    if (!sweep.cpus.empty()) {
+      options.cpu = sweep.cpus.back();
+    }
+
     serve_pingpong(arguments.text("bind"), peer.port, options, arguments.seconds("wait"), sweep.timeout,
                    arguments.progress());
     return {{{"served", true}}};
   }
+
   Strings names = arguments.all("transport");
-  if (names.empty())
+  if (names.empty()) {
     names = {arguments.given("provider")                                                    ? "ofi"
              : peer.host.empty() && !arguments.given("hosts") && !arguments.given("device") ? "shm"
                                                                                             : "tcp"};
-  if (arguments.given("provider") && !has(names, "ofi"))
+  }
+
+  if (arguments.given("provider") && !has(names, "ofi")) {
     throw bad_input("--provider is for -t ofi; for mpi, choose it with --mca");
-  if (arguments.given("device") && !has(names, "tcp") && !has(names, "ofi") && !has(names, "verbs"))
+  }
+  if (arguments.given("device") && !has(names, "tcp") && !has(names, "ofi") && !has(names, "verbs")) {
     throw bad_input("--device is for tcp, ofi and verbs; for mpi, choose it with --mca");
-  if (peer.host.empty() && !sweep.cpus.empty()) std::for_each(sweep.cpus.begin(), sweep.cpus.end(), require_cpu);
-  if (names == Strings{"tcp"} && sweep.run.operation != Operation::send)
+  }
+  if (peer.host.empty() && !sweep.cpus.empty()) {
+    std::for_each(sweep.cpus.begin(), sweep.cpus.end(), require_cpu);
+  }
+  if (names == Strings{"tcp"} && sweep.run.operation != Operation::send) {
     throw bad_input("tcp has no put or get; use -t shm, ofi, verbs or mpi");
+  }
+
   return arguments.given("hosts") ? all_pairs(arguments, names, sweep) : between_two(arguments, names, sweep, peer);
 }
 
@@ -278,6 +351,8 @@ CommandSpec pingpong_command() {
       .operation = pingpong};
 }
 
-Report pingpong(const Options& options) { return perform("pingpong", options, run_pingpong); }
+Report pingpong(const Options& options) {
+  return perform("pingpong", options, run_pingpong);
+}
 
 }  // namespace ompitool

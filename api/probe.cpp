@@ -25,6 +25,7 @@ Answer node_report(const Snapshot& node) {
     verdict["within_node"]["summary"] = predicted->within_node.summary();
     verdict["between_nodes"]["summary"] = predicted->between_nodes.summary();
   }
+
   const Json mpi = node.mpi ? Json(mpi_on(node).title_of(node.mpi->version)) : Json();
   NotChecked gaps = gaps_in(node);
   append(gaps, {{"other nodes, and the network to them", "one node was examined; pass --hosts"}, speed_of_links});
@@ -47,17 +48,28 @@ void add_verification(Answer& report, const Snapshot& node, const Arguments& arg
                           "correct that, or build the worker elsewhere and pass --worker"});
     }
   }
+
   const FabricLibrary libfabric = node.libfabric.value_or(FabricLibrary());
   ProviderVerifier verifier(libfabric.path, timeout, arguments.progress());
-  for (const auto& provider : libfabric.providers) verified.providers.push_back({provider, verifier.verify(provider)});
+  for (const auto& provider : libfabric.providers) {
+    verified.providers.push_back({provider, verifier.verify(provider)});
+  }
+
   const std::string used = predict(node).value_or(Verdict()).between_nodes.provider;
   for (auto [provider, finding] : verifier.failures()) {
     // A broken provider that MPI will not use is no fault of the node; a broken EFA always is.
     const bool is_used = provider.name == used && provider.type == "FI_EP_RDM";
-    if (!is_used && !provider.name.starts_with("efa")) finding.severity = Severity::info;
+    if (!is_used && !provider.name.starts_with("efa")) {
+      finding.severity = Severity::info;
+    }
+
     findings.push_back(std::move(finding));
   }
-  if (!verified.within_node) report.not_checked.push_back({"whether a job really starts", "none could be tried"});
+
+  if (!verified.within_node) {
+    report.not_checked.push_back({"whether a job really starts", "none could be tried"});
+  }
+
   report.not_checked.push_back({"a job across nodes, collectives and one-sided calls",
                                 "--verify sends messages between two ranks of this node"});
   report.keys["verified"] = verified;
@@ -82,21 +94,31 @@ Answer probe_hosts(const Arguments& arguments, SnapshotWriter* writer) {
         comparison.add(node);
         reach.add(node);
         unseen.erase(node.host);
-        if (writer != nullptr) writer->add(node);
+        if (writer != nullptr) {
+          writer->add(node);
+        }
       });
   arguments.progress().step("checking reachability and the path MTU");
   NotChecked gaps;
   append(findings, reach.run(fleet, gaps));
   append(findings, fleet.lost_hosts());
-  if (writer != nullptr) writer->add(findings);
+  if (writer != nullptr) {
+    writer->add(findings);
+  }
+
   Answer report = cluster_report(comparison, findings);
-  if (!unseen.empty())
+  if (!unseen.empty()) {
     gaps.push_back({"everything on " + compress_hosts({unseen.begin(), unseen.end()}), "no snapshot came from there"});
+  }
+
   gaps.push_back({"the settings and modules of this shell",
                   "each node was examined in the environment that the launcher gave it"});
   append(report.not_checked, gaps);
   report.keys["conditions"]["launcher"] = fleet.launcher();
-  if (comparison.size() == 0) report.status = Status::unavailable;
+  if (comparison.size() == 0) {
+    report.status = Status::unavailable;
+  }
+
   return report;
 }
 
@@ -105,26 +127,43 @@ Answer probe_files(const Strings& paths, SnapshotWriter* writer) {
   std::optional<Snapshot> first;
   std::size_t count = 0;
   const auto visit = [&](const Snapshot& node) {
-    if (count++ == 0) first = node;
+    if (count++ == 0) {
+      first = node;
+    }
+
     comparison.add(node);
-    if (writer != nullptr) writer->add(node);
+    if (writer != nullptr) {
+      writer->add(node);
+    }
   };
   Findings between_nodes;
-  for (const auto& path : paths) append(between_nodes, read_snapshots(path, visit));
-  if (writer != nullptr) writer->add(between_nodes);
+  for (const auto& path : paths) {
+    append(between_nodes, read_snapshots(path, visit));
+  }
+
+  if (writer != nullptr) {
+    writer->add(between_nodes);
+  }
+
   return count == 1 && between_nodes.empty() ? node_report(*first) : cluster_report(comparison, between_nodes);
 }
 
 void write_fix_profile(const fs::path& path, const Findings& findings, const Strings& ignored) {
   Profile profile{.name = path.stem(), .description = "The fixes from ompitool probe that are settings."};
+
   // The gravest finding has the last word on a setting.
   for (auto finding = findings.rbegin(); finding != findings.rend(); ++finding) {
-    if (finding->severity == Severity::info || finding->id.matches_any(ignored)) continue;
+    if (finding->severity == Severity::info || finding->id.matches_any(ignored)) {
+      continue;
+    }
+
     profile.add(finding->settings);
-    for (const auto& setting : finding->settings)
+    for (const auto& setting : finding->settings) {
       profile.evidence[std::string(without_prefix(setting.first, "OMPI_MCA_"))] = {.finding = finding->id.text(),
                                                                                    .seen = finding->evidence};
+    }
   }
+
   replace_keeping_backup(path, format_profile(profile));
 }
 
@@ -132,8 +171,12 @@ Answer run_probe(const Arguments& arguments) {
   arguments.forbid_together("from", {"sysroot", "topology", "hosts", "verify", "program"});
   arguments.forbid_together("hosts", {"sysroot", "topology", "verify"});
   arguments.forbid_together("verify", {"sysroot", "topology"});
-  for (const char* output : {"save", "fix-profile"})
-    if (arguments.given(output)) require_writable(arguments.text(output));
+  for (const char* output : {"save", "fix-profile"}) {
+    if (arguments.given(output)) {
+      require_writable(arguments.text(output));
+    }
+  }
+
   SnapshotWriter writer;
   SnapshotWriter* const saving = arguments.given("save") ? &writer : nullptr;
   Answer report;
@@ -145,16 +188,28 @@ Answer run_probe(const Arguments& arguments) {
   } else {
     const Snapshot node = capture({arguments.text("mpi"), arguments.text("sysroot"), arguments.text("topology"),
                                    arguments.all("program"), arguments.timeout(15)});
-    if (saving != nullptr) writer.add(node);
+    if (saving != nullptr) {
+      writer.add(node);
+    }
+
     report = node_report(node);
-    if (arguments.flag("verify")) add_verification(report, node, arguments);
+    if (arguments.flag("verify")) {
+      add_verification(report, node, arguments);
+    }
   }
-  if (!arguments.flag("verify"))
+
+  if (!arguments.flag("verify")) {
     report.not_checked.push_back(
         {"whether a job really starts, and on which path", "no job was run; on a node, pass --verify"});
-  if (saving != nullptr && report.status == Status::ok) writer.save(arguments.text("save"));
-  if (arguments.given("fix-profile"))
+  }
+
+  if (saving != nullptr && report.status == Status::ok) {
+    writer.save(arguments.text("save"));
+  }
+  if (arguments.given("fix-profile")) {
     write_fix_profile(arguments.text("fix-profile"), report.findings, arguments.all("ignore"));
+  }
+
   return report;
 }
 
@@ -184,7 +239,9 @@ CommandSpec probe_command() {
           .operation = probe};
 }
 
-Report probe(const Options& options) { return perform("probe", options, run_probe); }
+Report probe(const Options& options) {
+  return perform("probe", options, run_probe);
+}
 
 Report serve_agent(const Options& options) {
   return perform("agent", options, [](const Arguments&) {

@@ -10,16 +10,23 @@ namespace {
 
 std::vector<std::uint64_t> sorted_numbers(const Arguments& arguments, const char* name, std::uint64_t lowest,
                                           std::uint64_t highest) {
-  if (!arguments.given(name)) return {};
+  if (!arguments.given(name)) {
+    return {};
+  }
+
   std::vector<std::uint64_t> numbers = parse_sizes(arguments.text(name));
   std::sort(numbers.begin(), numbers.end());
   numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
-  if (numbers.front() < lowest || numbers.back() > highest || numbers.size() > 64)
+  if (numbers.front() < lowest || numbers.back() > highest || numbers.size() > 64) {
     throw bad_input("--{} takes up to 64 numbers from {} to {}", name, lowest, highest);
+  }
+
   return numbers;
 }
 
-Answer answer_of(const TuneResult& result) { return {result, result.findings, result.not_checked}; }
+Answer answer_of(const TuneResult& result) {
+  return {result, result.findings, result.not_checked};
+}
 
 Answer run_tune_command(const Arguments& arguments) {
   arguments.forbid_together("check", {"output", "resume", "param", "only"});
@@ -36,13 +43,23 @@ Answer run_tune_command(const Arguments& arguments) {
                       .metric = arguments.text("metric"),
                       .higher_is_better = arguments.flag("higher-is-better"),
                       .resume = arguments.flag("resume")};
-  for (const auto& [name, value] : arguments.pairs("mca"))
+  for (const auto& [name, value] : arguments.pairs("mca")) {
     request.fixed[is_fabric_variable(name) ? name : "OMPI_MCA_" + name] = value;
-  if (!request.metric.empty() && request.command.empty()) throw bad_input("--metric needs a command: -- COMMAND...");
-  if (request.higher_is_better && request.metric.empty()) throw bad_input("--higher-is-better needs --metric");
-  if (arguments.given("check"))
+  }
+
+  if (!request.metric.empty() && request.command.empty()) {
+    throw bad_input("--metric needs a command: -- COMMAND...");
+  }
+  if (request.higher_is_better && request.metric.empty()) {
+    throw bad_input("--higher-is-better needs --metric");
+  }
+  if (arguments.given("check")) {
     return answer_of(check_profile(load_profile(arguments.text("check")), request, arguments.progress()));
-  if (!arguments.given("output")) throw bad_input("tune needs -o PROFILE.yaml, or --check PROFILE.yaml");
+  }
+  if (!arguments.given("output")) {
+    throw bad_input("tune needs -o PROFILE.yaml, or --check PROFILE.yaml");
+  }
+
   require_writable(request.output);
   return answer_of(run_tune(request, arguments.progress()));
 }
@@ -82,6 +99,8 @@ CommandSpec tune_command() {
       .operation = tune};
 }
 
-Report tune(const Options& options) { return perform("tune", options, run_tune_command); }
+Report tune(const Options& options) {
+  return perform("tune", options, run_tune_command);
+}
 
 }  // namespace ompitool

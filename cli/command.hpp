@@ -5,8 +5,13 @@
 // The parser, --help, the man pages and the completions, all made from the library's table of commands.
 namespace ompitool::cli {
 
-inline const std::vector<CommandSpec>& commands() { return command_table()->commands; }
-inline const std::vector<Option>& global_options() { return command_table()->global_options; }
+inline const std::vector<CommandSpec>& commands() {
+  return command_table()->commands;
+}
+
+inline const std::vector<Option>& global_options() {
+  return command_table()->global_options;
+}
 
 /// A command line that has been understood.
 struct Invocation {

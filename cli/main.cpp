@@ -12,8 +12,10 @@ namespace ompitool::cli {
 namespace {
 
 void print(std::FILE* stream, const std::string& text) {
-  if ((std::fwrite(text.data(), 1, text.size(), stream) != text.size() || std::fflush(stream) != 0) && stream == stdout)
+  if ((std::fwrite(text.data(), 1, text.size(), stream) != text.size() || std::fflush(stream) != 0) &&
+      stream == stdout) {
     throw unavailable("cannot write the result: {}", system_reason());
+  }
 }
 
 void stop_on_signals() {
@@ -22,7 +24,9 @@ void stop_on_signals() {
   for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
     struct sigaction inherited {};
     sigaction(number, nullptr, &inherited);
-    if (number != SIGHUP || inherited.sa_handler != SIG_IGN) sigaction(number, &action, nullptr);  // nohup holds
+    if (number != SIGHUP || inherited.sa_handler != SIG_IGN) {
+      sigaction(number, &action, nullptr);  // nohup holds
+    }
   }
 }
 
@@ -36,14 +40,23 @@ int execute(Invocation invocation) {
   const Option& formats = *find_by(global_options(), &Option::names, "format");
   const std::string format = lower(take("format").value_or(formats.fallback));
   const auto html_path = take("report");
-  if (!has(formats.choices, format))
+  if (!has(formats.choices, format)) {
     throw bad_input("--format does not take '{}'; choose from {}", printable(format), join(formats.choices));
-  if (format == "csv" && view.tables.empty())
+  }
+  if (format == "csv" && view.tables.empty()) {
     throw bad_input("{} has no table to print as CSV; use --format json", command.path);
-  if (html_path) require_writable(*html_path);
+  }
+  if (html_path) {
+    require_writable(*html_path);
+  }
+
   Options options;
-  for (const auto& [name, values] : invocation.values)
-    for (const auto& value : values) options.add(name, value);
+  for (const auto& [name, values] : invocation.values) {
+    for (const auto& value : values) {
+      options.add(name, value);
+    }
+  }
+
   ProgressLine progress;
   options.on_message([&](Importance importance, std::string_view text) { progress.show(importance, text); });
   const Report report = command.operation(options);
@@ -54,28 +67,41 @@ int execute(Invocation invocation) {
                 : format == "yaml" ? report.yaml()
                 : format == "csv"  ? to_csv(document, view.tables)
                                    : view.as_text(document));
-  if (format == "text" && view.remarks != nullptr)
+  if (format == "text" && view.remarks != nullptr) {
     print(stderr, view.remarks(document, invocation.values.contains("explain")));
-  if (html_path) write_atomically(*html_path, view.as_html(document));
+  }
+  if (html_path) {
+    write_atomically(*html_path, view.as_html(document));
+  }
+
   return static_cast<int>(report.status());
 }
 
 int dispatch(const Strings& words) {
   // Three commands serve other programs, and stay out of the help.
   if (!words.empty() && words[0] == "complete") {
-    for (const auto& candidate : complete({words.begin() + 1, words.end()})) print(stdout, candidate + "\n");
+    for (const auto& candidate : complete({words.begin() + 1, words.end()})) {
+      print(stdout, candidate + "\n");
+    }
+
     return 0;
   }
+
   if (words == Strings{"manual", "--findings"}) {
     print(stdout, findings_page());
     return 0;
   }
+
   if (words.size() == 2 && words[0] == "manual") {
     write_manual(words[1]);
     return 0;
   }
+
   stop_on_signals();
-  if (words == Strings{"agent"}) return static_cast<int>(serve_agent({}).status());
+  if (words == Strings{"agent"}) {
+    return static_cast<int>(serve_agent({}).status());
+  }
+
   Invocation invocation = parse_command_line(words);
   return invocation.command != nullptr ? execute(std::move(invocation)) : 0;
 }

@@ -15,10 +15,12 @@ std::string roff(const std::string& text) {
 
 std::string options_section(const std::vector<Option>& options) {
   std::string text;
-  for (const auto& option : options)
+  for (const auto& option : options) {
     text += fmt::format(".TP\n\\fB{}\\fR \\fI{}\\fR\n{}\n",
                         roff((option.letter().empty() ? "" : "-" + option.letter() + ", ") + "--" + option.name()),
                         roff(option.value_in_help()), roff(option.whole_help()));
+  }
+
   return text;
 }
 
@@ -53,25 +55,35 @@ std::string findings_page() {
       "I (info); where there are several, the situation decides.\n";
   for (const auto& heading : names_of<Topic>()) {
     page += fmt::format("\n## {}\n\n| Id | | Meaning |\n|---|---|---|\n", heading);
-    for (const FindingKind& kind : finding_kinds)
-      if (name_of(kind.topic) == heading)
+    for (const FindingKind& kind : finding_kinds) {
+      if (name_of(kind.topic) == heading) {
         page += fmt::format("| `{}` | {} | {} |\n", kind.id, kind.severities, kind.meaning);
+      }
+    }
   }
+
   return page;
 }
 
 void write_manual(const std::string& folder) {
-  for (const auto& command : commands()) write_page(folder, command, "");
+  for (const auto& command : commands()) {
+    write_page(folder, command, "");
+  }
+
   for (const std::string group : {"", "params"}) {
     CommandSpec overview{group,
                          group.empty() ? "Diagnose, measure and tune MPI on a cluster" : "Work with MPI settings",
                          "Results go to standard output; progress and errors go to standard error.", "COMMAND"};
     std::string section = ".SH COMMANDS\n";
     for (const auto& command : commands()) {
-      if (!command.path.starts_with(group)) continue;
+      if (!command.path.starts_with(group)) {
+        continue;
+      }
+
       section += fmt::format(".TP\n\\fB{}\\fR(1)\n{}\n", roff(page_name(command.path)), roff(command.summary));
       overview.examples.push_back(command.examples[0]);
     }
+
     write_page(folder, overview, section);
   }
 }

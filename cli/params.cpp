@@ -12,11 +12,13 @@ std::string value_text(const Json& object, const char* key) {
 
 std::string list_text(const Json& report) {
   std::vector<Strings> rows = {{"name", "value", "type", "level", "source"}};
-  for (const auto& parameter : report.at("parameters"))
+  for (const auto& parameter : report.at("parameters")) {
     rows.push_back({shown(parameter, "name"), excerpt(text_of(parameter, "value"), 48), shown(parameter, "type"),
                     shown(parameter, "level"),
                     shown(parameter, "source") +
                         (parameter.at("presence") == "listed" ? "" : " (" + shown(parameter, "presence") + ")")});
+  }
+
   return rows.size() == 1 ? "no parameter matches\n" : table(rows, "lllrl");
 }
 
@@ -24,12 +26,16 @@ std::string show_text(const Json& report) {
   const bool by_synonym = report.contains("set_as") && report.at("set_as") != report.at("name");
   std::vector<Strings> rows = {
       {"source", shown(report, "source") + (by_synonym ? ", as " + shown(report, "set_as") : "")}};
-  for (const auto& shadow : report.at("shadows"))
+  for (const auto& shadow : report.at("shadows")) {
     rows.push_back({"shadows", fmt::format("{} = {} ({})", shown(shadow, "name"), shown(shadow, "value"),
                                            shown(shadow, "source"))});
+  }
+
   Strings values;
-  for (const auto& value : report.at("enumerators").items())
+  for (const auto& value : report.at("enumerators").items()) {
     values.push_back(fmt::format("{} ({})", value.key(), scalar_text(value.value())));
+  }
+
   append(rows, {{"default", value_text(report, "default")},
                 {"type", fmt::format("{}, level {}, {}, {}", shown(report, "type"), shown(report, "level"),
                                      shown(report, "scope"), shown(report, "presence"))},
@@ -46,8 +52,10 @@ std::string show_text(const Json& report) {
 
 std::string lint_text(const Json& report) {
   std::string text;
-  for (const auto& fixed : report.at("fixed"))
+  for (const auto& fixed : report.at("fixed")) {
     text += fmt::format("corrected {}; the original is {}\n", shown(fixed, "file"), shown(fixed, "backup"));
+  }
+
   return text + closing_text(report);
 }
 
@@ -60,6 +68,7 @@ std::string diff_text(const Json& report) {
     };
     rows.push_back({shown(difference, "name"), side("a", "set_in_a"), side("b", "set_in_b")});
   }
+
   return (rows.size() == 1 ? "no difference in effect\n" : table(rows, "l")) + findings_text(report.at("findings"));
 }
 
@@ -69,15 +78,23 @@ std::string written_text(const Json& report) {
 
 std::string written_remarks(const Json& report, bool) {
   std::string text = findings_text(member(report, "findings"));
-  if (!text_of(report, "rules_file").empty())
+  if (!text_of(report, "rules_file").empty()) {
     text += fmt::format("the collective rules are in {}, which every node must be able to read\n",
                         shown(report, "rules_file"));
-  if (!text_of(report, "backup").empty())
+  }
+
+  if (!text_of(report, "backup").empty()) {
     text += fmt::format("the file that was there is kept as {}\n", shown(report, "backup"));
-  if (text_of(report, "output").empty()) return text;
-  if (!text_of(report, "forwarding_file").empty())
+  }
+  if (text_of(report, "output").empty()) {
+    return text;
+  }
+
+  if (!text_of(report, "forwarding_file").empty()) {
     text += fmt::format("mpirun learns from {} which variables to forward; every node must be able to read it\n",
                         shown(report, "forwarding_file"));
+  }
+
   return text +
          (report.value("changed", true) ? "wrote " + shown(report, "output")
                                         : shown(report, "output") + " is up to date") +
@@ -86,10 +103,24 @@ std::string written_remarks(const Json& report, bool) {
 
 }  // namespace
 
-View params_list_view() { return {list_text, {"parameters"}}; }
-View params_show_view() { return {show_text, {"."}}; }
-View params_lint_view() { return {lint_text, {"findings"}}; }
-View params_diff_view() { return {diff_text, {"differences"}}; }
-View params_written_view() { return {written_text, {}, nullptr, written_remarks}; }
+View params_list_view() {
+  return {list_text, {"parameters"}};
+}
+
+View params_show_view() {
+  return {show_text, {"."}};
+}
+
+View params_lint_view() {
+  return {lint_text, {"findings"}};
+}
+
+View params_diff_view() {
+  return {diff_text, {"differences"}};
+}
+
+View params_written_view() {
+  return {written_text, {}, nullptr, written_remarks};
+}
 
 }  // namespace ompitool::cli

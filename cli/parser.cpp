@@ -15,11 +15,13 @@ void add_options(CLI::App& app, const std::vector<Option>& options, Bindings& bi
     const bool is_flag = spec.type == OptionType::flag;
     const std::string help = spec.whole_help();
     CLI::Option* option = is_flag ? app.add_flag(names, help) : app.add_option(names, help);
-    if (!is_flag)
+    if (!is_flag) {
       option->type_size(spec.type == OptionType::pairs ? 2 : 1)
           ->expected(spec.value.ends_with("...") ? -1 : 1)
           ->allow_extra_args(spec.value.ends_with("..."))
           ->option_text(spec.value_in_help());
+    }
+
     bindings.emplace_back(spec.name(), option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll));
   }
 }
@@ -27,20 +29,30 @@ void add_options(CLI::App& app, const std::vector<Option>& options, Bindings& bi
 void check_operands(const CommandSpec& command, const Strings& operands) {
   const std::size_t most = mentions(command.operands, "...") ? SIZE_MAX : split(command.operands, " ").size();
   const std::size_t fewest = command.operands.starts_with('[') ? 0 : split(command.operands, " ").size();
-  if (operands.size() < fewest)
+  if (operands.size() < fewest) {
     throw bad_input("{0} needs {1}; see: ompitool {0} --help", command.path, command.operands);
-  if (operands.size() > most)
+  }
+  if (operands.size() > most) {
     throw bad_input("{0} does not take '{1}'; see: ompitool {0} --help", command.path, printable(operands[most]));
+  }
 }
 
 [[noreturn]] void refuse_extra(const std::string& word, const CommandSpec* command, const std::string& group) {
   Strings known;
-  for (const auto& option : global_options()) known.push_back("--" + option.name());
-  for (const auto& option : command != nullptr ? command->options : std::vector<Option>())
+  for (const auto& option : global_options()) {
     known.push_back("--" + option.name());
-  for (const auto& other : commands())
-    if (command == nullptr && other.path.starts_with(group))
+  }
+
+  for (const auto& option : command != nullptr ? command->options : std::vector<Option>()) {
+    known.push_back("--" + option.name());
+  }
+
+  for (const auto& other : commands()) {
+    if (command == nullptr && other.path.starts_with(group)) {
       known.push_back(split(other.path.substr(group.size()), " ")[0]);
+    }
+  }
+
   const std::string hint = suggestion(word, known);
   throw bad_input("unknown {} '{}'{} See: ompitool {}--help", word.starts_with('-') ? "option" : "command",
                   printable(word), hint.empty() ? "." : hint, command != nullptr ? command->path + " " : group);
@@ -63,7 +75,9 @@ class Parser {
       const Strings path = split(command.path, " ");
       CLI::App& parent = path.size() > 1 ? params_group() : app_;
       CLI::App* leaf = parent.add_subcommand(path.back(), command.summary);
-      if (has(words, path.back())) fill_in(*leaf, command);
+      if (has(words, path.back())) {
+        fill_in(*leaf, command);
+      }
     }
   }
 
@@ -73,29 +87,43 @@ class Parser {
       std::reverse(words.begin(), words.end());
       app_.parse(words);
     } catch (const CLI::ParseError& error) {
-      if (error.get_exit_code() != 0) throw bad_input("{}; see --help", error.what());
+      if (error.get_exit_code() != 0) {
+        throw bad_input("{}; see --help", error.what());
+      }
+
       app_.exit(error);
       return {};
     }
 
     Invocation invocation;
-    for (const auto& [command, leaf] : leaves_)
-      if (leaf->parsed()) invocation.command = command;
+    for (const auto& [command, leaf] : leaves_) {
+      if (leaf->parsed()) {
+        invocation.command = command;
+      }
+    }
+
     refuse_leftovers(invocation.command);
     if (invocation.command == nullptr) {
       std::cerr << app_.help();
       throw bad_input("name a command");
     }
-    for (const auto& [name, option] : bindings_)
-      if (option->count() > 0) append(invocation.values[name], option->results());
+
+    for (const auto& [name, option] : bindings_) {
+      if (option->count() > 0) {
+        append(invocation.values[name], option->results());
+      }
+    }
+
     return invocation;
   }
 
  private:
   CLI::App& params_group() {
-    if (params_ == nullptr)
+    if (params_ == nullptr) {
       params_ = app_.add_subcommand("params", "List, explain, lint, compare, import and export settings")
                     ->footer("Examples:\n  ompitool params lint\n  ompitool params show btl");
+    }
+
     return *params_;
   }
 
@@ -104,7 +132,9 @@ class Parser {
     add_options(leaf, command.options, bindings_);
     add_options(leaf, global_options(), bindings_);
     leaves_.emplace_back(&command, &leaf);
-    if (command.operands.empty()) return;
+    if (command.operands.empty()) {
+      return;
+    }
 
     const bool takes_several = mentions(command.operands, "...") || has(command.operands, ' ');
     CLI::Option* operands = leaf.add_option(split(command.operands, "[]. -")[0], command.operands);
@@ -114,8 +144,10 @@ class Parser {
 
   void refuse_leftovers(const CommandSpec* command) const {
     for (const auto& extra : app_.remaining(true)) {
-      if (command != nullptr && !extra.starts_with('-'))
+      if (command != nullptr && !extra.starts_with('-')) {
         throw bad_input("{0} does not take '{1}'; see: ompitool {0} --help", command->path, printable(extra));
+      }
+
       refuse_extra(extra, command, params_ != nullptr && params_->parsed() ? "params " : "");
     }
   }
@@ -135,14 +167,21 @@ Invocation parse_command_line(Strings words) {
   words.erase(separator, words.end());
 
   Invocation invocation = Parser(words).parse(words);
-  if (invocation.command == nullptr) return invocation;
+  if (invocation.command == nullptr) {
+    return invocation;
+  }
 
   Strings operands = invocation.values.contains("argument") ? invocation.values["argument"] : Strings();
-  if (invocation.command->operands.starts_with("[--") && !operands.empty())
+  if (invocation.command->operands.starts_with("[--") && !operands.empty()) {
     throw bad_input("put -- before the command '{}'", printable(operands[0]));
+  }
+
   append(operands, verbatim);
   check_operands(*invocation.command, operands);
-  if (!operands.empty()) invocation.values["argument"] = operands;
+  if (!operands.empty()) {
+    invocation.values["argument"] = operands;
+  }
+
   return invocation;
 }
 

@@ -15,7 +15,10 @@ std::string verdict_text(const Json& report) {
   std::string text = styled(shown(snapshot, "host") + ": " + found, "1") + "\n";
   for (const auto& [key, label] : {std::pair{"within_node", "within the node"}, {"between_nodes", "between nodes"}}) {
     const Json& path = member(report.at("verdict"), key);
-    if (path.is_null()) continue;
+    if (path.is_null()) {
+      continue;
+    }
+
     const Json& seen = member(member(report, "verified"), key);
     const std::string proof = seen.is_null() ? ""
                               : seen.at("summary") == path.at("summary")
@@ -27,12 +30,18 @@ std::string verdict_text(const Json& report) {
                         styled(shown(path, "summary"), path.at("works") == true ? "32" : "31"),
                         devices.empty() ? "" : " on " + devices, proof, "", shown(path, "reason"));
   }
+
   std::map<std::string, Strings> by_outcome;
-  for (const auto& provider : member(member(report, "verified"), "providers"))
-    if (provider.at("verified") != "skipped")
+  for (const auto& provider : member(member(report, "verified"), "providers")) {
+    if (provider.at("verified") != "skipped") {
       add_unique(by_outcome[text_of(provider, "verified")], shown(provider, "name"));
-  for (const auto& [outcome, names] : by_outcome)
+    }
+  }
+
+  for (const auto& [outcome, names] : by_outcome) {
     text += fmt::format("  {:<17}{}\n", "transfers " + outcome, join(names, " "));
+  }
+
   return text;
 }
 
@@ -43,14 +52,18 @@ std::string groups_text(const Json& groups) {
   for (std::size_t index = 0; index < std::min(groups.size(), most_groups); ++index) {
     const Json &facts = groups[index].at("facts"), &usual = groups[0].at("facts");
     std::vector<Strings> rows;
-    for (const auto& fact : facts.items())
-      if (index == 0 ? !scalar_text(fact.value()).empty() : member(usual, fact.key().c_str()) != fact.value())
+    for (const auto& fact : facts.items()) {
+      if (index == 0 ? !scalar_text(fact.value()).empty() : member(usual, fact.key().c_str()) != fact.value()) {
         rows.push_back({printable(fact.key()), shown(facts, fact.key().c_str())});
+      }
+    }
+
     text += styled(fmt::format("{}: {} node(s){}", shown(groups[index], "hosts"), shown(groups[index], "count"),
                                index == 0 ? "" : ", different in"),
                    "1") +
             "\n" + table(rows, "l", "  ", false);
   }
+
   return groups.size() > most_groups ? text + fmt::format("and {} more groups\n", groups.size() - most_groups) : text;
 }
 
@@ -63,6 +76,8 @@ std::string probe_text(const Json& report) {
 
 }  // namespace
 
-View probe_view() { return {probe_text, {"findings"}}; }
+View probe_view() {
+  return {probe_text, {"findings"}};
+}
 
 }  // namespace ompitool::cli

@@ -10,14 +10,19 @@
 namespace ompitool::cli {
 namespace {
 
-std::string times(const std::optional<double>& gain) { return gain ? fmt::format("{:.2f}", *gain) : "?"; }
+std::string times(const std::optional<double>& gain) {
+  return gain ? fmt::format("{:.2f}", *gain) : "?";
+}
 
 std::string stage_title(const StageReport& stage) {
   static const std::map<StageOutcome, std::string> phrases = {
       {StageOutcome::defaults, "the defaults are already best among the values tried"},
       {StageOutcome::out_of_time, "nothing was confirmed in the time"}};
   const std::string outcome = phrases.contains(stage.outcome) ? phrases.at(stage.outcome) : name_of(stage.outcome);
-  if (stage.launches == 0) return stage.name + ": " + outcome;
+  if (stage.launches == 0) {
+    return stage.name + ": " + outcome;
+  }
+
   return fmt::format("{}: {} ({} launches{})", stage.name, outcome, stage.launches,
                      stage.pairs == 0 ? "" : fmt::format(", {} fresh pairs", stage.pairs));
 }
@@ -25,12 +30,18 @@ std::string stage_title(const StageReport& stage) {
 /// What a stage searched, what it skipped, and how its result did on the other path.
 Strings stage_remarks(const StageReport& stage) {
   Strings lines;
-  if (!stage.variables.empty()) lines.push_back("searched " + join(stage.variables));
-  for (const auto& rejection : stage.rejected)
+  if (!stage.variables.empty()) {
+    lines.push_back("searched " + join(stage.variables));
+  }
+
+  for (const auto& rejection : stage.rejected) {
     lines.push_back("skipped " + rejection.settings + ": " + rejection.reason);
+  }
+
   if (stage.other_path && !stage.other_path->results.empty()) {
     lines.push_back(fmt::format("no harm showed {}, in {} pairs", stage.other_path->where, stage.other_path->pairs));
   }
+
   return lines;
 }
 
@@ -44,6 +55,7 @@ std::vector<Strings> result_rows(const StageReport& stage) {
                                               times(row.gain_low) + " to " + times(row.gain_high)}
                                     : Strings{row.unit});
   }
+
   return rows;
 }
 
@@ -59,13 +71,19 @@ std::vector<Strings> setting_rows(const TuneResult& result) {
                         ? ""
                         : fmt::format("+{} at {} ranks", format_size(memory.bytes_per_node), memory.ranks_per_node)});
   }
+
   return rows;
 }
 
 std::string what_was_written(const TuneResult& result) {
   std::string text;
-  if (!result.backup.empty()) text += fmt::format("The earlier profile is kept as {}.\n", printable(result.backup));
-  if (result.resumable) text += "The measurements are kept: go on with --resume and a larger --budget.\n";
+  if (!result.backup.empty()) {
+    text += fmt::format("The earlier profile is kept as {}.\n", printable(result.backup));
+  }
+  if (result.resumable) {
+    text += "The measurements are kept: go on with --resume and a larger --budget.\n";
+  }
+
   const std::string path = shell_quote(printable(result.profile));
   if (result.evidence.empty()) {
     const bool has_searched = std::any_of(result.stages.begin(), result.stages.end(),
@@ -73,6 +91,7 @@ std::string what_was_written(const TuneResult& result) {
     return text + fmt::format("{} Wrote {}.\n",
                               has_searched ? "Nothing was shown to beat the defaults." : "Nothing was measured.", path);
   }
+
   const std::string use = result.needs_environment
                               ? fmt::format("eval \"$(ompitool params export {} --as sh)\"", path)
                               : fmt::format("ompitool params export {} --as conf -o ~/.openmpi/mca-params.conf", path);
@@ -85,11 +104,21 @@ std::string tune_text(const Json& report) {
   std::string text;
   for (const StageReport& stage : result.stages) {
     text += styled(stage_title(stage), "1") + "\n";
-    if (!stage.results.empty()) text += table(result_rows(stage), "lrrrlrr", "  ");
-    for (const auto& line : stage_remarks(stage)) text += "  " + printable(line.substr(0, longest_remark)) + "\n";
+    if (!stage.results.empty()) {
+      text += table(result_rows(stage), "lrrrlrr", "  ");
+    }
+
+    for (const auto& line : stage_remarks(stage)) {
+      text += "  " + printable(line.substr(0, longest_remark)) + "\n";
+    }
+
     text += "\n";
   }
-  if (!result.evidence.empty()) text += table(setting_rows(result), "lllrl") + "\n";
+
+  if (!result.evidence.empty()) {
+    text += table(setting_rows(result), "lllrl") + "\n";
+  }
+
   text += findings_text(report.at("findings")) + not_checked_text(report);
   return text + (result.checked.empty() ? what_was_written(result) : "") + tally_text(report);
 }
@@ -99,18 +128,29 @@ std::string stage_plots(const StageReport& stage) {
   Named<std::vector<Curve>> plots;
   for (const ResultRow& row : stage.results) {
     const std::string title = row.metric + ", " + row.unit + " (bars: 99% interval)";
-    if (plots.empty() || plots.back().first != title) plots.push_back({title, {{"before"}, {"after"}}});
+    if (plots.empty() || plots.back().first != title) {
+      plots.push_back({title, {{"before"}, {"after"}}});
+    }
+
     const auto bound = [&](const std::optional<double>& gain) {
-      if (!gain) return 0.0;
+      if (!gain) {
+        return 0.0;
+      }
+
       return row.unit == "MB/s" ? row.before * *gain : row.before / *gain;
     };
     const auto bytes = static_cast<double>(row.bytes);
     plots.back().second[0].points.push_back({bytes, row.before});
-    if (stage.pairs != 0)
+    if (stage.pairs != 0) {
       plots.back().second[1].points.push_back({bytes, row.after, bound(row.gain_low), bound(row.gain_high)});
+    }
   }
+
   std::string html;
-  for (const auto& [title, curves] : plots) html += svg_plot(title, curves);
+  for (const auto& [title, curves] : plots) {
+    html += svg_plot(title, curves);
+  }
+
   return html;
 }
 
@@ -119,14 +159,22 @@ std::string tune_html(const Json& report) {
   std::string body = result.evidence.empty() ? "" : "<h2>Settings</h2>" + html_table(setting_rows(result));
   for (const StageReport& stage : result.stages) {
     body += "<h2>" + html_escaped(stage_title(stage)) + "</h2>";
-    if (!stage.results.empty()) body += stage_plots(stage) + html_table(result_rows(stage));
-    for (const auto& line : stage_remarks(stage)) body += "<p>" + html_escaped(line) + "</p>";
+    if (!stage.results.empty()) {
+      body += stage_plots(stage) + html_table(result_rows(stage));
+    }
+
+    for (const auto& line : stage_remarks(stage)) {
+      body += "<p>" + html_escaped(line) + "</p>";
+    }
   }
+
   return html_page("Tuning", report, body);
 }
 
 }  // namespace
 
-View tune_view() { return {tune_text, {"stages/results"}, tune_html}; }
+View tune_view() {
+  return {tune_text, {"stages/results"}, tune_html};
+}
 
 }  // namespace ompitool::cli

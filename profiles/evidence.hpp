@@ -58,7 +58,10 @@ struct Evidence {
   void visit_fields(auto& visit) {
     visit("finding", finding, IfEmpty::omit);
     visit("evidence", seen, IfEmpty::omit);
-    if (!finding.empty()) return;
+    if (!finding.empty()) {
+      return;
+    }
+
     measured.visit_fields(visit);
     visit("earlier_step", earlier_step, IfEmpty::omit);
   }

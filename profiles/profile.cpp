@@ -23,14 +23,21 @@ class ProfileReader {
 
   Profile read() {
     const Json& root = document_.root;
-    if (!root.is_object())
+    if (!root.is_object()) {
       refuse("",
              "this is not a profile: a YAML map that starts with `schema: 1`; for an MCA file, use `params import`");
-    if (root.contains("schema") && root["schema"] != "1")
+    }
+
+    if (root.contains("schema") && root["schema"] != "1") {
       refuse("/schema", fmt::format("unknown schema '{}'; this ompitool reads schema 1, so a newer one is needed",
                                     printable(text_of(root, "schema"))));
+    }
+
     check_keys(root, "", profile_keys);
-    if (!root.contains("schema")) refuse("", "there is no schema; add the line `schema: 1`");
+    if (!root.contains("schema")) {
+      refuse("", "there is no schema; add the line `schema: 1`");
+    }
+
     const auto text = [&](const char* key) { return scalar(member(root, key), std::string("/") + key); };
     Profile profile{.name = text("name"),
                     .description = text("description"),
@@ -40,21 +47,34 @@ class ProfileReader {
                     .env = settings("env"),
                     .evidence = evidence(),
                     .path = path_};
-    if (profile.name.empty()) profile.name = fs::path(path_).stem();
-    if (!profile.provider.empty() && !is_word(profile.provider, "_-;"))
+    if (profile.name.empty()) {
+      profile.name = fs::path(path_).stem();
+    }
+    if (!profile.provider.empty() && !is_word(profile.provider, "_-;")) {
       refuse("/provider", "write one provider's name, such as verbs");
-    for (const auto& variable : profile.env)
-      if (!is_fabric_variable(variable.name))
+    }
+
+    for (const auto& variable : profile.env) {
+      if (!is_fabric_variable(variable.name)) {
         refuse("/env/" + variable.name,
                fmt::format("env may set only MPI and fabric variables (FI_*, UCX_*, MPIR_CVAR_*, I_MPI_*...), not {}",
                            variable.name));
+      }
+    }
+
     read_match(profile.match);
     const Json& rules = member(root, "collectives");
-    if (!rules.is_null() && !rules.is_array() && !rules.empty())
+    if (!rules.is_null() && !rules.is_array() && !rules.empty()) {
       refuse("/collectives", "collectives is a list of rules, each starting with `- collective:`");
-    if (rules.size() > 500) refuse("/collectives", "more than 500 rules; merge some");
-    for (std::size_t index = 0; index < rules.size(); ++index)
+    }
+    if (rules.size() > 500) {
+      refuse("/collectives", "more than 500 rules; merge some");
+    }
+
+    for (std::size_t index = 0; index < rules.size(); ++index) {
       profile.collectives.push_back(rule(rules[index], fmt::format("/collectives/{}", index)));
+    }
+
     return profile;
   }
 
@@ -64,17 +84,24 @@ class ProfileReader {
   }
 
   void check_keys(const Json& map, const std::string& at, const Strings& known) const {
-    if (!map.is_null() && !map.is_object())
+    if (!map.is_null() && !map.is_object()) {
       refuse(at, "expected a map of `name: value` lines, with a blank after each colon");
-    for (const auto& item : map.items())
-      if (!known.empty() && !has(known, item.key()))
+    }
+
+    for (const auto& item : map.items()) {
+      if (!known.empty() && !has(known, item.key())) {
         refuse(at + "/" + item.key(), fmt::format("unknown key '{}'{}", printable(item.key()),
                                                   nearest(item.key(), known) ? suggestion(item.key(), known)
                                                                              : "; choose from " + join(known)));
+      }
+    }
   }
 
   [[nodiscard]] std::string scalar(const Json& value, const std::string& at) const {
-    if (value.is_structured()) refuse(at, "expected one value; write a list as a,b,c and quote anything with brackets");
+    if (value.is_structured()) {
+      refuse(at, "expected one value; write a list as a,b,c and quote anything with brackets");
+    }
+
     return scalar_text(value);
   }
 
@@ -84,10 +111,13 @@ class ProfileReader {
     Settings list;
     for (const auto& item : map.items()) {
       const std::string at = fmt::format("/{}/{}", key, item.key());
-      if (!is_word(item.key(), key == "mca" ? "_-." : "_"))
+      if (!is_word(item.key(), key == "mca" ? "_-." : "_")) {
         refuse(at, fmt::format("'{}' is not a name; use letters, digits and _", printable(item.key())));
+      }
+
       list.push_back({item.key(), scalar(item.value(), at), Origin::profile, path_, document_.line_of(at)});
     }
+
     return list;
   }
 
@@ -101,6 +131,7 @@ class ProfileReader {
         list.erase(item.key());
       }
     }
+
     return list;
   }
 
@@ -109,21 +140,31 @@ class ProfileReader {
     check_keys(map, "/match", match_keys);
     for (const auto& item : map.items()) {
       const std::string at = "/match/" + item.key();
-      for (const auto& value : item.value().is_array() ? item.value() : Json::array({item.value()}))
+      for (const auto& value : item.value().is_array() ? item.value() : Json::array({item.value()})) {
         match[item.key()].push_back(scalar(value, at));
-      if (!match.contains(item.key()))
+      }
+
+      if (!match.contains(item.key())) {
         refuse(at, "this list is empty; give it a value, or remove the line to fit every node");
+      }
     }
   }
 
   /// "4", "4-8" or "4+".
   static std::pair<std::uint64_t, std::uint64_t> range(const std::string& text, std::uint64_t lowest) {
-    if (text.empty()) return {lowest, unbounded};
-    if (text.ends_with('+')) return {std::max(lowest, parse_size(text.substr(0, text.size() - 1))), unbounded};
+    if (text.empty()) {
+      return {lowest, unbounded};
+    }
+    if (text.ends_with('+')) {
+      return {std::max(lowest, parse_size(text.substr(0, text.size() - 1))), unbounded};
+    }
+
     const auto dash = text.find('-');
     const std::pair ends{parse_size(text.substr(0, dash)), parse_size(text.substr(dash + 1))};
-    if (ends.first < lowest || ends.second < ends.first)
+    if (ends.first < lowest || ends.second < ends.first) {
       throw bad_input("'{}' is not a range; write 4, 4-8 or 4+", text);
+    }
+
     return ends;
   }
 
@@ -132,29 +173,43 @@ class ProfileReader {
     const auto text = [&](const char* key) { return lower(scalar(member(entry, key), at)); };
     CollectiveRule rule{.collective = text("collective"), .line = document_.line_of(at)};
     const Collective* collective = find_by(collectives(), &Collective::name, rule.collective);
-    if (collective == nullptr)
+    if (collective == nullptr) {
       refuse(at,
              fmt::format("unknown collective '{}'; name one such as allreduce or bcast", printable(rule.collective)));
+    }
+
     const auto position = std::find(collective->algorithms.begin(), collective->algorithms.end(), text("algorithm"));
     const auto number = position != collective->algorithms.end() ? position - collective->algorithms.begin() + 1
                                                                  : to_integer(text("algorithm")).value_or(-1);
-    if (number < 0 || number > 1000)
+    if (number < 0 || number > 1000) {
       refuse(at, fmt::format("unknown algorithm '{}'; choose a number or one of {}", printable(text("algorithm")),
                              join(collective->algorithms)));
+    }
+
     rule.algorithm = static_cast<int>(number);
     try {
       std::tie(rule.min_ranks, rule.max_ranks) = range(text("ranks"), 1);
       std::tie(rule.min_bytes, rule.max_bytes) = range(text("bytes"), 0);
-      if (entry.contains("fanout")) rule.fanout = parse_size(text("fanout"));
-      if (entry.contains("segment")) rule.segment = parse_size(text("segment"));
+      if (entry.contains("fanout")) {
+        rule.fanout = parse_size(text("fanout"));
+      }
+      if (entry.contains("segment")) {
+        rule.segment = parse_size(text("segment"));
+      }
     } catch (const Error& error) {
       refuse(at, error.what());
     }
-    if (!has(Strings{"", "true", "yes", "false", "no"}, text("bypass_han"))) refuse(at, "bypass_han is true or false");
+
+    if (!has(Strings{"", "true", "yes", "false", "no"}, text("bypass_han"))) {
+      refuse(at, "bypass_han is true or false");
+    }
+
     rule.bypass_han = has(Strings{"true", "yes"}, text("bypass_han")) && han_takes(rule.collective);
-    if (rule.bypass_han && han_counts_one_rank(rule.collective) && rule.min_ranks != rule.max_ranks)
+    if (rule.bypass_han && han_counts_one_rank(rule.collective) && rule.min_ranks != rule.max_ranks) {
       refuse(at, fmt::format("han counts the bytes of {} by rank, so with bypass_han give one rank count for each rule",
                              rule.collective));
+    }
+
     return rule;
   }
 
@@ -163,15 +218,19 @@ class ProfileReader {
 };
 
 std::string range_text(std::uint64_t low, std::uint64_t high) {
-  if (high == unbounded) return fmt::format("{}+", low);
+  if (high == unbounded) {
+    return fmt::format("{}+", low);
+  }
+
   return low == high ? std::to_string(low) : fmt::format("{}-{}", low, high);
 }
 
 void set(Settings& settings, const std::string& name, const std::string& value) {
-  if (Setting* existing = find_by(settings, &Setting::name, name))
+  if (Setting* existing = find_by(settings, &Setting::name, name)) {
     existing->value = value;
-  else
+  } else {
     settings.push_back({name, value, Origin::profile});
+  }
 }
 
 }  // namespace
@@ -186,8 +245,9 @@ const Strings& fabrics_by_speed() {
 }
 
 void Profile::add(const StringMap& settings) {
-  for (const auto& [variable, value] : settings)
+  for (const auto& [variable, value] : settings) {
     set(variable.starts_with("OMPI_MCA_") ? mca : env, std::string(without_prefix(variable, "OMPI_MCA_")), value);
+  }
 }
 
 const Series* Profile::series() const {
@@ -196,13 +256,17 @@ const Series* Profile::series() const {
 }
 
 Profile parse_profile(const std::string& text, const std::string& path) {
-  if (text.size() > profile_limit)
+  if (text.size() > profile_limit) {
     throw bad_input("{} is larger than the limit of {}; check that it is the right file", path,
                     format_size(profile_limit));
+  }
+
   return ProfileReader(text, path).read();
 }
 
-Profile load_profile(const fs::path& path) { return parse_profile(read_input(path, profile_limit), path); }
+Profile load_profile(const fs::path& path) {
+  return parse_profile(read_input(path, profile_limit), path);
+}
 
 WrittenRule written_form(const CollectiveRule& rule) {
   const Strings& names = find_by(collectives(), &Collective::name, rule.collective)->algorithms;
@@ -226,15 +290,33 @@ std::string format_profile(const Profile& profile) {
   for (const auto& [key, value] : {std::pair{"name", &profile.name},
                                    {"description", &profile.description},
                                    {"provider", &profile.provider},
-                                   {"tested", &profile.tested}})
-    if (!value->empty()) root[key] = *value;
-  for (const auto& [key, values] : profile.match)
+                                   {"tested", &profile.tested}}) {
+    if (!value->empty()) {
+      root[key] = *value;
+    }
+  }
+
+  for (const auto& [key, values] : profile.match) {
     root["match"][key] = values.size() == 1 ? Json(values[0]) : Json(values);
+  }
+
   root["mca"] = Json::object();
-  for (const auto& setting : profile.mca) root["mca"][setting.name] = setting.value;
-  for (const auto& setting : profile.env) root["env"][setting.name] = setting.value;
-  for (const auto& rule : profile.collectives) root["collectives"].push_back(written_form(rule));
-  if (!profile.evidence.empty()) root["evidence"] = profile.evidence;
+  for (const auto& setting : profile.mca) {
+    root["mca"][setting.name] = setting.value;
+  }
+
+  for (const auto& setting : profile.env) {
+    root["env"][setting.name] = setting.value;
+  }
+
+  for (const auto& rule : profile.collectives) {
+    root["collectives"].push_back(written_form(rule));
+  }
+
+  if (!profile.evidence.empty()) {
+    root["evidence"] = profile.evidence;
+  }
+
   return to_yaml(root);
 }
 
@@ -251,29 +333,46 @@ Profile import_profile(const std::string& text, const fs::path& path, const std:
     return bad_input("{}:{}: {}; correct the file first: ompitool params lint --fix {}", path.string(), line, why,
                      shell_quote(path.string()));
   };
-  if (mentions(text, "\r\n"))
+  if (mentions(text, "\r\n")) {
     throw refuse(1, "the file has Windows line ends (CRLF), which Open MPI keeps in the values");
-  if (!file.error_lines.empty())
+  }
+
+  if (!file.error_lines.empty()) {
     throw refuse(file.error_lines[0], text.starts_with(byte_order_mark) ? "the file starts with a byte order mark (BOM)"
                                                                         : "Open MPI cannot parse this line");
-  if (file.settings.size() + file.exports.size() > 5000)
+  }
+
+  if (file.settings.size() + file.exports.size() > 5000) {
     throw bad_input("{} has more than 5000 settings, the limit for import", path.string());
+  }
+
   Profile profile{.name = path.stem(), .description = "Imported from " + path.filename().string()};
-  for (const auto& setting : file.settings) set(profile.mca, setting.name, setting.value);
+  for (const auto& setting : file.settings) {
+    set(profile.mca, setting.name, setting.value);
+  }
+
   Strings passed_on;
   for (const auto& variable : file.exports) {
-    if (is_fabric_variable(variable.name) && !variable.value.empty())
+    if (is_fabric_variable(variable.name) && !variable.value.empty()) {
       set(profile.env, variable.name, variable.value);
-    else
+    } else {
       passed_on.push_back(variable.name + (variable.value.empty() ? "" : "=" + variable.value));
+    }
   }
+
   // 4.1 keeps a file's -x lines in a list of their own, which leaves mpirun's -x usable.
   const std::string name =
       series != nullptr && series->reads_x_lines ? "mca_base_env_list_internal" : "mca_base_env_list";
-  if (const Setting* list = find_by(profile.mca, &Setting::name, name); list != nullptr && !passed_on.empty())
+  if (const Setting* list = find_by(profile.mca, &Setting::name, name); list != nullptr && !passed_on.empty()) {
     passed_on.push_back(list->value);
-  if (!passed_on.empty()) set(profile.mca, name, join(passed_on, ";"));
-  if (series != nullptr) profile.match["mpi"] = {open_mpi().name() + "-" + series->name};
+  }
+  if (!passed_on.empty()) {
+    set(profile.mca, name, join(passed_on, ";"));
+  }
+  if (series != nullptr) {
+    profile.match["mpi"] = {open_mpi().name() + "-" + series->name};
+  }
+
   return profile;
 }
 

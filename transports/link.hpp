@@ -67,8 +67,11 @@ class Waiter {
 
   template <typename Ready>
   void until(Ready&& ready) {
-    for (std::uint64_t spins = 1; !ready(); ++spins)
-      if ((spins & mask_) == 0) idle(spins == mask_ + 1);
+    for (std::uint64_t spins = 1; !ready(); ++spins) {
+      if ((spins & mask_) == 0) {
+        idle(spins == mask_ + 1);
+      }
+    }
   }
 
  private:

@@ -16,9 +16,10 @@ class LinkEndpoint final : public Endpoint {
   void run(const Run& run, Waiter& waiter, std::span<std::uint64_t> samples) override {
     if (run.operation != Operation::send) {
       if constexpr (OneSidedLink<Type>) {
-        if (leads_)
+        if (leads_) {
           timed(
               run, samples, [&] { access(run, waiter); }, [] {});
+        }
       } else {
         throw bad_input("this transport has no put or get; use --op send, or shm, ofi, verbs or mpi");
       }
@@ -48,22 +49,32 @@ class LinkEndpoint final : public Endpoint {
     for (std::uint64_t round = 0; round < run.rounds; ++round) {
       before_clock();
       const auto now = std::chrono::steady_clock::now();
-      if (round >= unsampled)
+      if (round >= unsampled) {
         samples[round - unsampled] = static_cast<std::uint64_t>(std::chrono::nanoseconds(now - previous).count());
+      }
+
       previous = now;
       after_clock();
     }
   }
 
   const std::byte* prepare(const Run& run) {
-    if (run.payload == Payload::touch) std::memset(buffers_.outgoing() + run.offset, 7, run.bytes);
+    if (run.payload == Payload::touch) {
+      std::memset(buffers_.outgoing() + run.offset, 7, run.bytes);
+    }
+
     return run.payload == Payload::echo ? buffers_.incoming() : buffers_.outgoing();
   }
 
   void consume(const Run& run) {
-    if (run.payload != Payload::touch) return;
+    if (run.payload != Payload::touch) {
+      return;
+    }
+
     const volatile std::byte* data = buffers_.incoming() + run.offset;
-    for (std::size_t line = 0; line < run.bytes; line += 64) std::ignore = static_cast<std::byte>(data[line]);
+    for (std::size_t line = 0; line < run.bytes; line += 64) {
+      std::ignore = static_cast<std::byte>(data[line]);
+    }
   }
 
   void send(const Run& run, Waiter& waiter) {
@@ -89,18 +100,29 @@ class LinkEndpoint final : public Endpoint {
         return sent || received;
       });
     }
-    if (!leads_ || both_ways) consume(run);
-    if (!both_ways)
+
+    if (!leads_ || both_ways) {
+      consume(run);
+    }
+    if (!both_ways) {
       waiter.until([&] { return leads_ ? link_.try_receive(1) : link_.try_send(buffers_.outgoing(), 1); });
+    }
   }
 
   void access(const Run& run, Waiter& waiter) {
     const bool put = run.operation == Operation::put;
-    if (put) prepare(run);
-    for (std::uint64_t index = 0; index < run.window; ++index)
+    if (put) {
+      prepare(run);
+    }
+
+    for (std::uint64_t index = 0; index < run.window; ++index) {
       waiter.until([&] { return put ? link_.try_put(run.offset, run.bytes) : link_.try_get(run.offset, run.bytes); });
+    }
+
     waiter.until([&] { return link_.try_flush(); });
-    if (!put) consume(run);
+    if (!put) {
+      consume(run);
+    }
   }
 
   const Buffers& buffers_;

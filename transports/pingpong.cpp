@@ -27,7 +27,10 @@ News next_message(Child& child, double timeout, const std::string& who) {
   try {
     return child.expect<News>(deadline, who);
   } catch (const Error& error) {
-    if (!deadline.passed() || error.status() == Status::interrupted) throw;
+    if (!deadline.passed() || error.status() == Status::interrupted) {
+      throw;
+    }
+
     throw unavailable("{}; it hangs, or messages this large need a longer --timeout on both ends", error.what());
   }
 }
@@ -38,17 +41,26 @@ double warm_up(Leader& leader, Run run, double seconds) {
     const double start = now_seconds();
     leader.run(run);
     const double spent = now_seconds() - start;
-    if (spent > 0.25) emit_message(News());
+    if (spent > 0.25) {
+      emit_message(News());
+    }
+
     // The first round also pays for page faults and lazy connections.
-    if (spent > seconds / 8 && (run.rounds > 1 || spent > 2 * seconds)) return spent / static_cast<double>(run.rounds);
+    if (spent > seconds / 8 && (run.rounds > 1 || spent > 2 * seconds)) {
+      return spent / static_cast<double>(run.rounds);
+    }
   }
 }
 
 /// Microseconds for each message, over `count` rounds, or over as many as fill the time.
 Summary sample(Leader& leader, Run run, std::uint64_t& count, double seconds, double messages_per_round) {
   const double round = warm_up(leader, run, seconds);
-  if (count == 0) count = static_cast<std::uint64_t>(std::clamp(seconds / round, 3.0, 1e6));
+  if (count == 0) {
+    count = static_cast<std::uint64_t>(std::clamp(seconds / round, 3.0, 1e6));
+  }
+
   std::vector<std::uint64_t> samples(count);
+
   // Runs are kept short, so that a silence always means a fault.
   const auto batch = static_cast<std::size_t>(std::max(1.0, 0.25 / round));
   for (std::span rest(samples); !rest.empty(); rest = rest.subspan(run.rounds - 1)) {
@@ -56,6 +68,7 @@ Summary sample(Leader& leader, Run run, std::uint64_t& count, double seconds, do
     leader.run(run, rest.first(run.rounds - 1));
     emit_message(News());
   }
+
   return summarise(samples, 1e-3 / messages_per_round);
 }
 
@@ -72,7 +85,11 @@ SizeResult measure_size(Leader& leader, const Sweep& sweep, std::uint64_t bytes)
     result.streaming_us = sample(leader, run, windows, sweep.seconds,
                                  static_cast<double>(run.window) * (run.mode == Mode::bibandwidth ? 2 : 1));
   }
-  for (int pass = 0; sweep.verify && pass < 2 && !result.wrong_byte; ++pass) result.wrong_byte = leader.verify(run);
+
+  for (int pass = 0; sweep.verify && pass < 2 && !result.wrong_byte; ++pass) {
+    result.wrong_byte = leader.verify(run);
+  }
+
   result.derive_rates();
   return result;
 }
@@ -88,7 +105,10 @@ struct LeaderJob {
 News lead(const LeaderJob& job) {
   const Sweep& sweep = job.sweep;
   EndOptions options{.token = job.peer.token, .libfabric = job.links[0].libfabric};
-  if (!sweep.cpus.empty()) options.cpu = sweep.cpus.front();
+  if (!sweep.cpus.empty()) {
+    options.cpu = sweep.cpus.front();
+  }
+
   Leader leader(connect_to(job.peer.host, job.peer.port, Deadline(sweep.timeout)), options, sweep.timeout);
   for (const auto& link : job.links) {
     leader.open(link);
@@ -98,16 +118,20 @@ News lead(const LeaderJob& job) {
       result.transport = link.transport;
       emit_message(News{.result = result});
     }
+
     LinkConditions conditions = leader.conditions();
     conditions.throttled = throttle_count() > throttled;
     emit_message(News{.conditions = conditions});
   }
+
   return {.done = true};
 }
 
 /// How far the socket that a follower inherits has come.
 enum class Contact { listening, connected, greeted };
-constexpr auto enum_names(Contact /*any*/) { return std::array{"listening", "connected", "greeted"}; }
+constexpr auto enum_names(Contact /*any*/) {
+  return std::array{"listening", "connected", "greeted"};
+}
 
 struct FollowerJob {
   Contact contact = Contact::listening;
@@ -119,12 +143,20 @@ struct FollowerJob {
 
 News follow_leader(const FollowerJob& job) {
   Fd socket = inherited_descriptor();
-  if (job.contact == Contact::listening) socket = accept_connection(socket, Deadline(job.timeout));
+  if (job.contact == Contact::listening) {
+    socket = accept_connection(socket, Deadline(job.timeout));
+  }
+
   Channel control(std::move(socket), job.timeout);
-  if (job.contact != Contact::greeted) greet(control, job.options.token);
+  if (job.contact != Contact::greeted) {
+    greet(control, job.options.token);
+  }
+
   follow(control, job.options, [&] {
     // Only a server, which greets its caller itself, reads what its follower says.
-    if (job.contact == Contact::greeted) emit_message(News());
+    if (job.contact == Contact::greeted) {
+      emit_message(News());
+    }
   });
   return {.done = true};
 }
@@ -139,18 +171,24 @@ std::map<std::string, std::uint64_t> resolve_tunables(const StringMap& command_l
   const Configuration configuration = Configuration::live(registry, current_environment(), {command_line});
   for (const auto& setting : configuration.settings()) {
     const Parameter* parameter = registry.find(setting.name);
-    if (parameter == nullptr)
+    if (parameter == nullptr) {
       throw bad_input("{} ({}) is not one of ompitool's tunables{} See: ompitool params list --namespace ompitool",
                       setting.name, setting.source(),
                       nearest(setting.name, registry.names()) ? suggestion(setting.name, registry.names()) : ".");
-    if (const Reading reading = read_value(*parameter, setting.value); !reading.value || reading.misread)
+    }
+
+    if (const Reading reading = read_value(*parameter, setting.value); !reading.value || reading.misread) {
       throw bad_input("'{}' is not a value for {}; write {}", printable(setting.value), setting.name,
                       accepted_values(*parameter));
+    }
   }
+
   std::map<std::string, std::uint64_t> tunables;
-  for (const auto& parameter : registry.parameters)
+  for (const auto& parameter : registry.parameters) {
     tunables[parameter.name] =
         static_cast<std::uint64_t>(read_value(parameter, configuration.resolve(parameter).value).number);
+  }
+
   return tunables;
 }
 
@@ -168,15 +206,20 @@ void measure_links(std::vector<LinkRequest> links, const Sweep& sweep, const Pee
     link.capacity = *std::max_element(sweep.sizes.begin(), sweep.sizes.end()) + sweep.run.offset;
     link.one_sided = sweep.run.operation != Operation::send;
   }
+
   Peer target = peer;
   std::unique_ptr<Child> follower;
   if (peer.host.empty()) {
     const Fd listener = bind_socket("127.0.0.1", 0);
     target = {"127.0.0.1", SocketAddress::local_end(listener).port(), random_token()};
     EndOptions options{.token = target.token, .libfabric = links[0].libfabric};
-    if (!sweep.cpus.empty()) options.cpu = sweep.cpus.back();
+    if (!sweep.cpus.empty()) {
+      options.cpu = sweep.cpus.back();
+    }
+
     follower = start_waiting_follower(listener, options, sweep.timeout);
   }
+
   const auto leader = leader_task.start({links, sweep, target});
   for (const auto& link : links) {
     const std::string who = link.provider.empty() ? link.transport : "provider " + link.provider;
@@ -184,14 +227,21 @@ void measure_links(std::vector<LinkRequest> links, const Sweep& sweep, const Pee
     News news;
     while (!news.conditions) {
       news = next_message(*leader, sweep.timeout, who);
-      if (!news.result) continue;
+      if (!news.result) {
+        continue;
+      }
+
       results.push_back(*news.result);
       progress.tick(fmt::format("{}: {} done", link.transport, format_size(news.result->bytes)));
     }
+
     receive({*news.conditions, std::move(results)});
   }
+
   leader->finish(Deadline(2));
-  if (follower) follower->finish(Deadline(2));
+  if (follower) {
+    follower->finish(Deadline(2));
+  }
 }
 
 void serve_pingpong(const std::string& address, int port, const EndOptions& options, double patience, double timeout,
@@ -205,17 +255,23 @@ void serve_pingpong(const std::string& address, int port, const EndOptions& opti
     try {
       greet(control, options.token);
     } catch (const Error& error) {
-      if (options.token.empty() || error.status() == Status::interrupted) throw;
+      if (options.token.empty() || error.status() == Status::interrupted) {
+        throw;
+      }
+
       progress.notice(fmt::format("turned a caller away: {}", error.what()));
       continue;
     }
+
     listener.reset();
     const auto session = follower_task.start({Contact::greeted, options, timeout}, {descriptor});
     while (!next_message(*session, timeout, "the session").done) {
     }
+
     session->finish(Deadline(2));
     return;
   }
+
   throw unavailable("no peer came within {:.3g} s; run `ompitool pingpong {}` on the other node, or raise --wait",
                     patience, host_name());
 }

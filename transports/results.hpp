@@ -113,7 +113,9 @@ struct PairResult {
     const auto visit_figure = [&](const char* key, double& figure) {
       std::optional<double> known = error.empty() ? std::optional(figure) : std::nullopt;
       visit(key, known);
-      if (known && *known != figure) figure = *known;
+      if (known && *known != figure) {
+        figure = *known;
+      }
     };
     double slower_way = bandwidth();
     visit("a", a);

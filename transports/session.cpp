@@ -18,8 +18,10 @@ std::byte pattern(std::uint64_t offset, std::uint64_t fill, bool from_leader) {
 
 bool same_secret(const std::string& shown, const std::string& expected) {
   std::size_t difference = shown.size() ^ expected.size();
-  for (std::size_t index = 0; index < shown.size() && index < expected.size(); ++index)
+  for (std::size_t index = 0; index < shown.size() && index < expected.size(); ++index) {
     difference |= static_cast<unsigned char>(shown[index] ^ expected[index]);
+  }
+
   return difference == 0;
 }
 
@@ -28,8 +30,13 @@ bool same_secret(const std::string& shown, const std::string& expected) {
 OpenLink::OpenLink(Channel& control, LinkRequest request, bool leads, const EndOptions& options)
     : control_(control), request_(std::move(request)), leads_(leads) {
   const Transport* transport = find_by(transports(), &Transport::name, request_.transport);
-  if (transport == nullptr) throw unavailable("this ompitool has no transport '{}'", printable(request_.transport));
-  if (!options.device.empty()) request_.device = options.device;
+  if (transport == nullptr) {
+    throw unavailable("this ompitool has no transport '{}'", printable(request_.transport));
+  }
+  if (!options.device.empty()) {
+    request_.device = options.device;
+  }
+
   request_.libfabric = options.libfabric;
   sched_getaffinity(0, sizeof affinity_, &affinity_);
   if (!request_.shares_cpus) {
@@ -37,6 +44,7 @@ OpenLink::OpenLink(Channel& control, LinkRequest request, bool leads, const EndO
     cpu_ = options.cpu.value_or(leads ? first : second);
     bind_to_cpu(cpu_);
   }
+
   const std::string kernel = try_read("/proc/sys/kernel/random/boot_id").value_or(host_name());
   const Strings peer = control.exchange({host_name(), kernel, std::to_string(cpu_)});
   peer_host_ = printable(peer[0]);
@@ -54,14 +62,18 @@ OpenLink::OpenLink(Channel& control, LinkRequest request, bool leads, const EndO
   sched_setaffinity(0, sizeof bound, &bound);
 }
 
-OpenLink::~OpenLink() { sched_setaffinity(0, sizeof affinity_, &affinity_); }
+OpenLink::~OpenLink() {
+  sched_setaffinity(0, sizeof affinity_, &affinity_);
+}
 
 void OpenLink::validate(const Run& run) const {
   const std::uint64_t capacity = buffers_->capacity();
-  if (run.bytes == 0 || run.bytes > capacity || run.offset > capacity - run.bytes)
+  if (run.bytes == 0 || run.bytes > capacity || run.offset > capacity - run.bytes) {
     throw bad_input("{} bytes at offset {} do not lie inside the region of {} bytes", run.bytes, run.offset, capacity);
-  if (run.operation == Operation::send ? run.offset != 0 : !request_.one_sided)
+  }
+  if (run.operation == Operation::send ? run.offset != 0 : !request_.one_sided) {
     throw bad_input("an offset needs put or get, and those need a link opened for them");
+  }
 }
 
 void OpenLink::run(const Run& run, std::span<std::uint64_t> samples) {
@@ -69,7 +81,10 @@ void OpenLink::run(const Run& run, std::span<std::uint64_t> samples) {
     endpoint_->run(run, *waiter_, samples);
   } catch (const Error&) {
     // A provider's "I/O error" says less than the control connection can.
-    if (control_.has_message(0.1)) control_.throw_if_closed();
+    if (control_.has_message(0.1)) {
+      control_.throw_if_closed();
+    }
+
     throw;
   }
 }
@@ -85,34 +100,51 @@ void OpenLink::fill(const Run& run) {
 }
 
 std::optional<std::uint64_t> OpenLink::check(const Run& run) const {
-  if (run.operation == (leads_ ? Operation::put : Operation::get)) return std::nullopt;
+  if (run.operation == (leads_ ? Operation::put : Operation::get)) {
+    return std::nullopt;
+  }
+
   const auto end = std::min<std::uint64_t>(run.offset + run.bytes + guard_bytes, buffers_->capacity());
   for (auto at = run.offset - std::min(run.offset, guard_bytes); at < end; ++at) {
     const std::byte sent = pattern(at, fills_, !leads_);
-    if (buffers_->incoming()[at] != (at >= run.offset && at < run.offset + run.bytes ? sent : ~sent)) return at;
+    if (buffers_->incoming()[at] != (at >= run.offset && at < run.offset + run.bytes ? sent : ~sent)) {
+      return at;
+    }
   }
+
   return std::nullopt;
 }
 
 void OpenLink::await_control(bool busy) {
   const bool spins = busy && !request_.shares_cpus && !(same_node_ && cpu_ == peer_cpu_);
   for (const Deadline deadline(control_.timeout()); !control_.has_message(spins ? 0 : 0.0005);) {
-    if (deadline.passed())
+    if (deadline.passed()) {
       throw unavailable("the peer has been silent for {:.3g} s; it is stopped or cut off, or needs a longer --timeout",
                         control_.timeout());
+    }
+
     try {
-      for (int turn = 0; turn < (spins ? 256 : 4); ++turn) endpoint_->progress();
+      for (int turn = 0; turn < (spins ? 256 : 4); ++turn) {
+        endpoint_->progress();
+      }
     } catch (const Error&) {
       // A peer that closes the link cancels our receives just before its message says so.
-      if (!control_.has_message(1)) throw;
+      if (!control_.has_message(1)) {
+        throw;
+      }
     }
   }
 }
 
 LinkConditions OpenLink::conditions() const {
   LinkConditions conditions{request_.transport, endpoint_->describe(), peer_host_};
-  if (!request_.shares_cpus) conditions.cpus = {cpu_, peer_cpu_};
-  if (!request_.shares_cpus && same_node_) conditions.shared = shared_between(cpu_, peer_cpu_);
+  if (!request_.shares_cpus) {
+    conditions.cpus = {cpu_, peer_cpu_};
+  }
+  if (!request_.shares_cpus && same_node_) {
+    conditions.shared = shared_between(cpu_, peer_cpu_);
+  }
+
   return conditions;
 }
 
@@ -124,10 +156,11 @@ Leader::Leader(Fd socket, EndOptions options, double timeout)
 
 Leader::~Leader() {
   try {
-    if (std::uncaught_exceptions() > 0)
+    if (std::uncaught_exceptions() > 0) {
       control_.report_failure("it gave up; its own output says why");
-    else
+    } else {
       control_.send(MessageType::close);
+    }
   } catch (const Error&) {  // the peer has gone already
   }
 }
@@ -162,8 +195,10 @@ std::optional<std::uint64_t> Leader::verify(Run run) {
 void greet(Channel& control, const std::string& token) {
   try {
     const Strings hello = decode_strings(control.expect(MessageType::hello));
-    if (!token.empty() && (hello.empty() || !same_secret(hello[0], token)))
+    if (!token.empty() && (hello.empty() || !same_secret(hello[0], token))) {
       throw unavailable("wrong token; give both ends the same --token");
+    }
+
     control.send(MessageType::hello);
   } catch (const Error& error) {
     control.report_failure(error.what());
@@ -175,16 +210,26 @@ void follow(Channel& control, const EndOptions& options, const std::function<voi
   std::optional<OpenLink> link;
   try {
     for (bool is_target = false;; heartbeat()) {
-      if (link) link->await_control(is_target);
+      if (link) {
+        link->await_control(is_target);
+      }
+
       const Message message = control.receive();
-      if (message.type == MessageType::close) return;
+      if (message.type == MessageType::close) {
+        return;
+      }
+
       if (message.type == MessageType::open) {
         link.reset();
         link.emplace(control, decode_link_request(message.payload), false, options);
         continue;
       }
+
       const Run run = decode_run(message.payload);
-      if (!link) throw unavailable("the peer sent a run before it opened a link");
+      if (!link) {
+        throw unavailable("the peer sent a run before it opened a link");
+      }
+
       link->validate(run);
       is_target = run.operation != Operation::send;
       if (message.type == MessageType::run) {

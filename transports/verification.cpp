@@ -12,9 +12,11 @@ Sweep short_checked_sweep(double timeout) {
 }
 
 void require_intact(const Measurement& measurement) {
-  for (const auto& result : measurement.results)
-    if (result.wrong_byte)
+  for (const auto& result : measurement.results) {
+    if (result.wrong_byte) {
       throw unavailable("byte {} of a {} message arrived wrong", *result.wrong_byte, format_size(result.bytes));
+    }
+  }
 }
 
 /// Why the transfer failed; nothing if it worked.
@@ -41,9 +43,13 @@ Finding provider_failure(const Provider& provider, const std::string& reason) {
       "provider.broken", Severity::error,
       fmt::format("{} ({}) is listed on {}, but cannot carry data", provider.name, provider.type, provider.domain),
       reason, fmt::format("keep MPI off it: export FI_PROVIDER=^{}", split(provider.name, ";").back())};
-  if (provider.name == "efa")
+  if (provider.name == "efa") {
     finding.fix = "give the instances a security group that allows all traffic to and from itself";
-  if (provider.name != "verbs;ofi_rxm" || !mentions(reason, "fi_enable")) return finding;
+  }
+  if (provider.name != "verbs;ofi_rxm" || !mentions(reason, "fi_enable")) {
+    return finding;
+  }
+
   finding.fix = "the device's completion queues are too short for the default universe";
   return fixed_by(finding, {{"FI_UNIVERSE_SIZE", "16"}});
 }
@@ -51,19 +57,29 @@ Finding provider_failure(const Provider& provider, const std::string& reason) {
 /// Settings that keep two ranks of one node off shared memory, so that they take the path between nodes.
 std::optional<StringMap> without_shared_memory(const Snapshot& node, const Verdict& verdict) {
   const MpiPath& between = verdict.between_nodes;
-  if (!between.works || between.summary() == verdict.within_node.summary()) return std::nullopt;
+  if (!between.works || between.summary() == verdict.within_node.summary()) {
+    return std::nullopt;
+  }
+
   StringMap settings;
   if (between.uses_ucx()) {
-    if (node.environment.contains("UCX_TLS")) return std::nullopt;
+    if (node.environment.contains("UCX_TLS")) {
+      return std::nullopt;
+    }
+
     settings["UCX_TLS"] = "^sm";
   }
+
   return merged(settings, mpi_on(node).without_shared_memory(node, between));
 }
 
 }  // namespace
 
 ProviderProof ProviderVerifier::verify(const Provider& provider) {
-  if (provider.type != "FI_EP_RDM" && provider.type != "FI_EP_MSG") return {Proof::skipped};
+  if (provider.type != "FI_EP_RDM" && provider.type != "FI_EP_MSG") {
+    return {Proof::skipped};
+  }
+
   const bool is_software = is_software_provider(provider.name);
   const auto [outcome, is_new] =
       outcomes_.try_emplace(provider.name + provider.type + (is_software ? "" : provider.domain));
@@ -71,8 +87,11 @@ ProviderProof ProviderVerifier::verify(const Provider& provider) {
     progress_.step(fmt::format("verifying {} {}", provider.name, provider.type));
     const std::string reason = try_provider(provider, library_, timeout_);
     outcome->second = reason.empty() ? Proof::ok : Proof::failed;
-    if (!reason.empty()) failures_.push_back({provider, provider_failure(provider, reason)});
+    if (!reason.empty()) {
+      failures_.push_back({provider, provider_failure(provider, reason)});
+    }
   }
+
   return {outcome->second, is_software && provider.domain != provider.name ? "lo" : provider.domain};
 }
 
@@ -86,14 +105,17 @@ Findings verify_mpi(const Worker& worker, const Snapshot& node, double timeout, 
       require_intact(measurement);
       const MpiComponents logged = measurement.conditions.mpi.value_or(MpiComponents());
       const MpiPath path{logged.pml, logged.btl, logged.mtl, logged.provider};
+
       // MPICH logs nothing about its shared memory, and not every UCX logs its transports.
       const bool is_logged =
           predicted != nullptr && predicted->btl != "shm" && (predicted->provider.empty() || !path.provider.empty());
-      if (is_logged && predicted->summary() != path.summary())
+      if (is_logged && predicted->summary() != path.summary()) {
         findings.push_back({"verify.mismatch", Severity::warning,
                             fmt::format("a real job took another path ({}) than predicted", where),
                             fmt::format("predicted: {}; observed: {}", predicted->summary(), path.summary()),
                             "trust the job; a snapshot (probe --save) makes a good bug report"});
+      }
+
       return {true, is_logged ? path.summary() : "works, and does not log its path"};
     } catch (const Error& error) {
       rethrow_if_interrupted(error);
@@ -104,8 +126,10 @@ Findings verify_mpi(const Worker& worker, const Snapshot& node, double timeout, 
     }
   };
   verification.within_node = trial("within node", {}, verdict ? &verdict->within_node : nullptr);
-  if (const auto settings = verdict ? without_shared_memory(node, *verdict) : std::nullopt)
+  if (const auto settings = verdict ? without_shared_memory(node, *verdict) : std::nullopt) {
     verification.between_nodes = trial("between nodes", *settings, &verdict->between_nodes);
+  }
+
   return findings;
 }
 

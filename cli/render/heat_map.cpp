@@ -14,8 +14,11 @@ struct Grid {
     std::map<std::string, std::size_t> index;
     for (std::size_t position = 0; position < hosts.size(); ++position) {
       index[hosts[position]] = position / block;
-      if (position % block == 0) labels.push_back(hosts[position] + (block > 1 ? ".." : ""));
+      if (position % block == 0) {
+        labels.push_back(hosts[position] + (block > 1 ? ".." : ""));
+      }
     }
+
     cells.assign(labels.size(), std::vector<double>(labels.size(), -1));
     std::vector<double> all;
     for (const PairResult& pair : measured.pairs) {
@@ -23,16 +26,22 @@ struct Grid {
            {std::tuple{pair.a, pair.b, pair.forward_mb_s}, {pair.b, pair.a, pair.backward_mb_s}}) {
         double& cell = cells[index.at(from)][index.at(to)];
         cell = cell < 0 ? value : std::min(cell, value);
-        if (value > 0) all.push_back(value);
+        if (value > 0) {
+          all.push_back(value);
+        }
       }
     }
+
     std::sort(all.begin(), all.end());
     usual = all.empty() ? 0 : all[all.size() * 3 / 4];
   }
 
   /// 0 not measured, 1 failed, then 2 to 5 from slow to usual.
   [[nodiscard]] std::size_t grade(double cell) const {
-    if (cell <= 0) return cell < 0 ? 0 : 1;
+    if (cell <= 0) {
+      return cell < 0 ? 0 : 1;
+    }
+
     return cell < 0.3 * usual ? 2 : cell < 0.6 * usual ? 3 : cell < 0.85 * usual ? 4 : 5;
   }
 
@@ -57,16 +66,27 @@ std::string terminal_heat_map(const AllPairsResult& measured) {
                        styles = {"0", "97;45", "97;41", "30;43", "30;102", "30;42"};
   const Grid grid(measured, 32);
   std::size_t margin = 0;
-  for (const auto& label : grid.labels) margin = std::max(margin, label.size());
+  for (const auto& label : grid.labels) {
+    margin = std::max(margin, label.size());
+  }
+
   std::string text = styled(grid.title(), "1") + "\n" + std::string(margin + 4, ' ');
-  for (std::size_t column = 0; column < grid.labels.size(); ++column) text += fmt::format("{:>2} ", column + 1);
+  for (std::size_t column = 0; column < grid.labels.size(); ++column) {
+    text += fmt::format("{:>2} ", column + 1);
+  }
+
   for (std::size_t row = 0; row < grid.labels.size(); ++row) {
     text += fmt::format("\n{:<{}} {:>2} ", grid.labels[row], margin, row + 1);
-    for (const double cell : grid.cells[row]) text += styled(marks[grid.grade(cell)], styles[grid.grade(cell)]);
+    for (const double cell : grid.cells[row]) {
+      text += styled(marks[grid.grade(cell)], styles[grid.grade(cell)]);
+    }
   }
+
   text += "\n";
-  for (std::size_t grade = marks.size() - 1; grade > 0; --grade)
+  for (std::size_t grade = marks.size() - 1; grade > 0; --grade) {
     text += styled(marks[grade], styles[grade]) + grade_names[grade] + " ";
+  }
+
   return text + "\n";
 }
 
@@ -88,14 +108,18 @@ std::string svg_heat_map(const AllPairsResult& measured) {
                          margin + column * side, margin + row * side, side - 1, side - 1, colours[grid.grade(cell)],
                          html_escaped(grid.labels[row]), html_escaped(grid.labels[column]),
                          cell > 0 ? figure(cell) + " MB/s" : grade_names[grid.grade(cell)]);
-      if (cell > 0 && side > 40)
+      if (cell > 0 && side > 40) {
         svg += fmt::format(R"(<text x="{}" y="{}" dy="4" text-anchor="middle" pointer-events="none">{}</text>)",
                            margin + column * side + side / 2, middle, figure(cell));
+      }
     }
   }
+
   svg += "</svg><p>";
-  for (std::size_t grade = colours.size(); grade-- > 0;)
+  for (std::size_t grade = colours.size(); grade-- > 0;) {
     svg += fmt::format(R"(<span style="color:{}">&#9632;</span> {} &nbsp;)", colours[grade], grade_names[grade]);
+  }
+
   return svg + "</p>\n";
 }
 

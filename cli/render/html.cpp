@@ -14,10 +14,13 @@ std::string html_table(const std::vector<Strings>& rows) {
   std::string html = "<table>";
   for (const auto& row : rows) {
     html += "<tr>";
-    for (const auto& cell : row)
+    for (const auto& cell : row) {
       html += fmt::format("<{0}>{1}</{0}>", &row == rows.data() ? "th" : "td", html_escaped(cell));
+    }
+
     html += "</tr>\n";
   }
+
   return html + "</table>\n";
 }
 
@@ -32,8 +35,10 @@ std::string html_page(const std::string& title, const Json& report, const std::s
       ".error{border-color:#d7301f}.warning{border-color:#e69f00}pre{margin:.3em "
       "0;white-space:pre-wrap}.conditions{color:#666}";
   Strings conditions;
-  for (const auto& item : report.at("conditions").items())
+  for (const auto& item : report.at("conditions").items()) {
     conditions.push_back(replace_all(item.key(), "_", " ") + ": " + scalar_text(item.value()));
+  }
+
   std::string findings;
   for (const auto& finding : member(report, "findings")) {
     const auto field = [&](const char* key) { return html_escaped(text_of(finding, key)); };
@@ -41,10 +46,13 @@ std::string html_page(const std::string& title, const Json& report, const std::s
         "<div class=\"finding {0}\"><b>{0}: {1}</b> {2} <code>[{3}]</code><br>{4}<pre>{5}</pre></div>\n",
         field("severity"), field("host_list"), field("message"), field("id"), field("evidence"), field("fix"));
   }
-  for (const auto& item : member(report, "not_checked"))
+
+  for (const auto& item : member(report, "not_checked")) {
     findings +=
         "<p class=\"conditions\">Not checked: " + html_escaped(text_of(item, "what") + ": " + text_of(item, "why")) +
         "</p>\n";
+  }
+
   return fmt::format(
       "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\"><meta name=\"viewport\" "
       "content=\"width=device-width\"><title>{0}</title><style>{1}</style></head>\n"

@@ -28,17 +28,24 @@ std::string labelled(const std::string& label, const std::string& value) {
 }
 
 Strings processor_lines(const Json& processors) {
-  if (processors.is_null()) return {"not known"};
+  if (processors.is_null()) {
+    return {"not known"};
+  }
+
   Strings caches, nodes;
-  for (const auto& cache : processors.at("caches"))
+  for (const auto& cache : processors.at("caches")) {
     caches.push_back(
         fmt::format("{} {} x{}", shown(cache, "name"), size_text(cache.at("bytes")), shown(cache, "count")));
+  }
+
   std::uint64_t memory = 0;
   for (const auto& node : processors.at("numa")) {
     memory += node.at("bytes").get<std::uint64_t>();
-    if (nodes.size() < 4)
+    if (nodes.size() < 4) {
       nodes.push_back(fmt::format("{}: CPUs {}", shown(node, "index"), shortened(shown(node, "cpus"), 32)));
+    }
   }
+
   return {present({shown(processors, "model"),
                    fmt::format("{} package(s), {} cores, {} threads", shown(processors, "packages"),
                                shown(processors, "cores"), shown(processors, "threads"))}),
@@ -48,7 +55,10 @@ Strings processor_lines(const Json& processors) {
 }
 
 std::string place_text(const Json& pci) {
-  if (pci.is_null()) return "";
+  if (pci.is_null()) {
+    return "";
+  }
+
   const Json& link = member(pci, "link");
   return present({shown(pci, "address"),
                   link.is_null()
@@ -64,11 +74,15 @@ Strings interface_lines(const Json& interfaces) {
   const bool any_address = std::any_of(interfaces.begin(), interfaces.end(),
                                        [](const Json& interface) { return !interface.at("addresses").empty(); });
   for (const auto& interface : interfaces) {
-    if (interface.at("kind") == "loopback") continue;
+    if (interface.at("kind") == "loopback") {
+      continue;
+    }
+
     if ((any_address && interface.at("addresses").empty()) || rows.size() == most_rows) {
       others.push_back(shown(interface, "name"));
       continue;
     }
+
     rows.push_back({shown(interface, "name"), shown(interface, "kind"),
                     interface.at("up").is_null()       ? ""
                     : interface.at("up") != true       ? "down"
@@ -78,9 +92,12 @@ Strings interface_lines(const Json& interfaces) {
                     interface.at("speed_mbit").is_null() ? "" : shown(interface, "speed_mbit") + " Mbit/s",
                     labelled("NUMA", shown(interface.at("pci"), "numa")), shown(interface, "addresses")});
   }
+
   Strings lines = lines_of(table(rows, "l", "", false));
-  if (!others.empty())
+  if (!others.empty()) {
     lines.push_back(others.size() > most_rows ? fmt::format("and {} more", others.size()) : "also: " + join(others));
+  }
+
   return lines.empty() ? Strings{interfaces.empty() ? "not known" : "no interface besides loopback"} : lines;
 }
 
@@ -95,12 +112,16 @@ Strings adapter_lines(const Json& adapters) {
                         adapter.at("ports").empty() ? "" : shown(adapter.at("ports")[0], "state")})];
       continue;
     }
+
     ++listed;
     lines.push_back(shown(adapter, "name") + ": " +
                     present({shown(adapter, "fabric"), labelled("driver", shown(adapter, "driver")),
                              labelled("firmware", shown(adapter, "firmware")), shown(adapter, "interfaces")}));
-    if (!adapter.at("pci").is_null()) lines.push_back("  " + place_text(adapter.at("pci")));
-    for (const auto& port : adapter.at("ports"))
+    if (!adapter.at("pci").is_null()) {
+      lines.push_back("  " + place_text(adapter.at("pci")));
+    }
+
+    for (const auto& port : adapter.at("ports")) {
       lines.push_back(
           fmt::format("  port {}: {}", shown(port, "number"),
                       present({text_of(port, "state").empty() ? "state not known" : shown(port, "state"),
@@ -108,25 +129,41 @@ Strings adapter_lines(const Json& adapters) {
                                port.at("lid") == "0x0" ? "" : labelled("LID", shown(port, "lid")),
                                port.at("gids").empty() ? "" : fmt::format("{} GID(s)", port.at("gids").size()),
                                labelled("pkeys", shortened(shown(port, "pkeys"), 30))})));
+    }
   }
-  for (const auto& [what, count] : folded) lines.push_back(fmt::format("and {} more: {}", count, what));
+
+  for (const auto& [what, count] : folded) {
+    lines.push_back(fmt::format("and {} more: {}", count, what));
+  }
+
   return lines.empty() ? Strings{"no adapter"} : lines;
 }
 
 Strings libfabric_lines(const Json& library) {
-  if (library.is_null()) return {"not checked"};
-  if (!text_of(library, "problem").empty()) return {shown(library, "problem")};
+  if (library.is_null()) {
+    return {"not checked"};
+  }
+  if (!text_of(library, "problem").empty()) {
+    return {shown(library, "problem")};
+  }
+
   Strings names;
-  for (const auto& provider : library.at("providers")) add_unique(names, shown(provider, "name"));
+  for (const auto& provider : library.at("providers")) {
+    add_unique(names, shown(provider, "name"));
+  }
+
   return {shown(library, "version") + ": " + (names.empty() ? "no provider" : join(names, " "))};
 }
 
 Strings component_lines(const Json& mpi) {
   Strings lines;
-  for (const auto& framework : member(mpi, "components").items())
-    if (has(Strings{"pml", "btl", "mtl", "smsc"}, framework.key()))
+  for (const auto& framework : member(mpi, "components").items()) {
+    if (has(Strings{"pml", "btl", "mtl", "smsc"}, framework.key())) {
       lines.push_back(framework.key() + ": " +
                       replace_all(shown(mpi.at("components"), framework.key().c_str()), ", ", " "));
+    }
+  }
+
   return lines.empty() ? Strings{labelled("device", shown(mpi, "device"))} : lines;
 }
 
@@ -151,9 +188,13 @@ std::string inventory_text(const Json& snapshot) {
   std::string text;
   for (const auto& [title, lines] : sections) {
     std::string label = title;
-    for (const auto& line : lines)
-      if (!line.empty()) text += styled(fmt::format("{:<12}", std::exchange(label, "")), "1") + line + "\n";
+    for (const auto& line : lines) {
+      if (!line.empty()) {
+        text += styled(fmt::format("{:<12}", std::exchange(label, "")), "1") + line + "\n";
+      }
+    }
   }
+
   return text;
 }
 

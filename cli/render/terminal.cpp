@@ -32,9 +32,15 @@ std::string figure(double value) {
 
 std::string shown(const Json& object, const char* key) {
   const Json& value = member(object, key);
-  if (!value.is_array()) return printable(scalar_text(value));
+  if (!value.is_array()) {
+    return printable(scalar_text(value));
+  }
+
   Strings items;
-  for (const auto& item : value) items.push_back(printable(scalar_text(item)));
+  for (const auto& item : value) {
+    items.push_back(printable(scalar_text(item)));
+  }
+
   return join(items);
 }
 
@@ -45,21 +51,28 @@ std::string table(const std::vector<Strings>& rows, std::string_view alignment, 
   std::vector<std::size_t> widths;
   for (const auto& row : rows) {
     widths.resize(std::max(widths.size(), row.size()));
-    for (std::size_t column = 0; column < row.size(); ++column)
-      if (row[column].size() <= widest) widths[column] = std::max(widths[column], row[column].size());
+    for (std::size_t column = 0; column < row.size(); ++column) {
+      if (row[column].size() <= widest) {
+        widths[column] = std::max(widths[column], row[column].size());
+      }
+    }
   }
+
   std::string text;
   for (const auto& row : rows) {
     std::string line(indent);
     for (std::size_t column = 0; column < row.size(); ++column) {
       const bool right = alignment[std::min(column, alignment.size() - 1)] == 'r';
-      if (widths[column] > 0 || !row[column].empty())
+      if (widths[column] > 0 || !row[column].empty()) {
         line += right ? fmt::format("{:>{}}  ", row[column], widths[column])
                       : fmt::format("{:<{}}  ", row[column], widths[column]);
+      }
     }
+
     line.erase(line.find_last_not_of(' ') + 1);
     text += (has_heading && text.empty() ? styled(line, "1") : line) + "\n";
   }
+
   return text;
 }
 
@@ -74,18 +87,25 @@ std::string findings_text(const Json& findings) {
             : shown(finding, "file") + (finding.contains("line") ? ":" + shown(finding, "line") : "") + ": ";
     text += fmt::format("{} {}{}{} [{}]\n", styled(severity + ":", styles.at(severity)), hosts_text(finding), place,
                         shown(finding, "message"), shown(finding, "id"));
-    if (!text_of(finding, "evidence").empty()) text += "    seen: " + shown(finding, "evidence") + "\n";
+    if (!text_of(finding, "evidence").empty()) {
+      text += "    seen: " + shown(finding, "evidence") + "\n";
+    }
+
     const char* label = "    fix:  ";
-    for (const auto& line : lines_of(text_of(finding, "fix")))
+    for (const auto& line : lines_of(text_of(finding, "fix"))) {
       text += std::exchange(label, "          ") + printable(line) + "\n";
+    }
   }
+
   return text;
 }
 
 std::string not_checked_text(const Json& report) {
   std::string text;
-  for (const auto& item : member(report, "not_checked"))
+  for (const auto& item : member(report, "not_checked")) {
     text += fmt::format("{} {}: {}\n", styled("not checked:", "2"), shown(item, "what"), shown(item, "why"));
+  }
+
   return text;
 }
 
@@ -101,6 +121,7 @@ std::string tally_text(const Json& report) {
                                      [&](const Json& finding) { return text_of(finding, "severity") == severity; });
     parts.push_back(fmt::format("{} {}{}", count, severity, count == 1 ? "" : "s"));
   }
+
   const std::size_t unexamined = member(report, "not_checked").size();
   return fmt::format("{}; {} thing{} not checked\n", join(parts), unexamined, unexamined == 1 ? "" : "s");
 }
@@ -109,16 +130,22 @@ void ProgressLine::show(Importance importance, std::string_view text) {
   std::string line = printable(text);
   winsize window{};
   const bool stays = !is_terminal(STDERR_FILENO) || importance == Importance::notice;
-  if (stays && importance == Importance::tick) return;
-  if (!stays && ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col > 1)
+  if (stays && importance == Importance::tick) {
+    return;
+  }
+  if (!stays && ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col > 1) {
     line.resize(std::min<std::size_t>(line.size(), window.ws_col - 1U));
+  }
+
   clear();
   std::fputs((line + (stays ? "\n" : "")).c_str(), stderr);
   dirty_ = !stays;
 }
 
 void ProgressLine::clear() {
-  if (std::exchange(dirty_, false)) std::fputs("\r\x1b[K", stderr);
+  if (std::exchange(dirty_, false)) {
+    std::fputs("\r\x1b[K", stderr);
+  }
 }
 
 }  // namespace ompitool::cli

@@ -6,8 +6,9 @@ int main() {
   try {
     const ompitool::Report node = ompitool::probe({});
     std::cout << "cores: " << node.value("/snapshot/processors/cores") << "\n";
-    for (std::size_t index = 0; index < node.size("/findings"); ++index)
+    for (std::size_t index = 0; index < node.size("/findings"); ++index) {
       std::cout << "finding: " << node.value("/findings/" + std::to_string(index) + "/message") << "\n";
+    }
 
     std::cout << "eager limit: "
               << ompitool::params_show(ompitool::Options().add("argument", "btl_vader_eager_limit")).value("/value")

@@ -8,7 +8,10 @@ namespace ompitool {
 void read_data_file(const std::string& name, const std::function<void(NodeReader)>& read) {
   const fs::path path = data_folder() / name;
   const auto text = try_read(path);
-  if (!text) throw unavailable("cannot read {}: {}; install ompitool again", path.string(), system_reason());
+  if (!text) {
+    throw unavailable("cannot read {}: {}; install ompitool again", path.string(), system_reason());
+  }
+
   try {
     read(reader_of(parse_yaml(*text, path).root));
   } catch (const Error& error) {

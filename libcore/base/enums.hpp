@@ -28,7 +28,10 @@ template <NamedEnum Enum>
 std::optional<Enum> enum_named(std::string_view name) {
   const auto names = enum_names(Enum{});
   const auto found = std::find(names.begin(), names.end(), name);
-  if (found == names.end()) return std::nullopt;
+  if (found == names.end()) {
+    return std::nullopt;
+  }
+
   return static_cast<Enum>(found - names.begin());
 }
 

@@ -17,9 +17,11 @@ StringMap current_environment() {
   StringMap variables;
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view text = *entry;
-    if (const auto equals = text.find('='); equals != std::string_view::npos)
+    if (const auto equals = text.find('='); equals != std::string_view::npos) {
       variables.emplace(text.substr(0, equals), text.substr(equals + 1));
+    }
   }
+
   return variables;
 }
 
@@ -61,14 +63,19 @@ std::optional<fs::path> find_program(const std::string& name) {
   for (const auto& folder : folders) {
     const fs::path candidate = fs::path(folder) / name;
     std::error_code error;
-    if (access(candidate.c_str(), X_OK) == 0 && fs::is_regular_file(candidate, error))
+    if (access(candidate.c_str(), X_OK) == 0 && fs::is_regular_file(candidate, error)) {
       return fs::absolute(candidate).lexically_normal();
+    }
   }
+
   return std::nullopt;
 }
 
 fs::path home_folder() {
-  if (const auto home = environment_value("HOME"); !home.empty()) return home;
+  if (const auto home = environment_value("HOME"); !home.empty()) {
+    return home;
+  }
+
   const passwd* user = getpwuid(getuid());
   return user != nullptr ? user->pw_dir : "/";
 }
@@ -84,7 +91,9 @@ fs::path library_folder() {
   return resolved(library.dli_fname).parent_path();
 }
 
-fs::path data_folder() { return resolved(library_folder() / OMPITOOL_DATA_FROM_LIBDIR); }
+fs::path data_folder() {
+  return resolved(library_folder() / OMPITOOL_DATA_FROM_LIBDIR);
+}
 
 std::string cache_key(const std::vector<fs::path>& files, const std::string& salt) {
   std::string identity = OMPITOOL_VERSION + salt;
@@ -94,6 +103,7 @@ std::string cache_key(const std::vector<fs::path>& files, const std::string& sal
     identity +=
         fmt::format("|{}|{}|{}.{}", file.string(), status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
   }
+
   return fmt::format("{:016x}", std::hash<std::string>{}(identity));
 }
 

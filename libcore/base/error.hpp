@@ -18,11 +18,15 @@ Error unavailable(fmt::format_string<Args...> format, Args&&... args) {
   return {Status::unavailable, fmt::format(format, std::forward<Args>(args)...)};
 }
 
-inline std::string system_reason(int code = errno) { return std::generic_category().message(code); }
+inline std::string system_reason(int code = errno) {
+  return std::generic_category().message(code);
+}
 
 /// For handlers that turn a failure into a finding: Ctrl-C must still end the run.
 inline void rethrow_if_interrupted(const Error& error) {
-  if (error.status() == Status::interrupted) throw error;
+  if (error.status() == Status::interrupted) {
+    throw error;
+  }
 }
 
 }  // namespace ompitool

@@ -16,11 +16,15 @@ class Fd {
     std::swap(fd_, other.fd_);
     return *this;
   }
+
   ~Fd() { reset(); }
 
   void reset() {
-    if (fd_ >= 0) close(std::exchange(fd_, -1));
+    if (fd_ >= 0) {
+      close(std::exchange(fd_, -1));
+    }
   }
+
   [[nodiscard]] int get() const { return fd_; }
   explicit operator bool() const { return fd_ >= 0; }
 

@@ -18,7 +18,10 @@ void register_helper_task(const char* name, std::function<std::string(const std:
 
 std::unique_ptr<Child> start_helper(const char* name, const std::string& request, const std::vector<int>& descriptors) {
   const fs::path program = library_folder() / OMPITOOL_HELPER_FROM_LIBDIR;
-  if (!path_exists(program)) throw unavailable("{} is missing; install ompitool again", program.string());
+  if (!path_exists(program)) {
+    throw unavailable("{} is missing; install ompitool again", program.string());
+  }
+
   auto helper = std::make_unique<Child>(
       Command{.arguments = {program, name}, .descriptors = descriptors, .death_signal = SIGKILL});
   // Not on the command line, which every user can read: a request may hold a token.
@@ -29,10 +32,15 @@ std::unique_ptr<Child> start_helper(const char* name, const std::string& request
 int perform_helper_task(const std::string& name) {
   try {
     const auto task = tasks().find(name);
-    if (task == tasks().end())
+    if (task == tasks().end()) {
       throw bad_input("the helper has no task '{}'; only the ompitool library starts it", printable(name));
+    }
+
     const auto request = InputLines().next(Deadline(60));
-    if (!request) throw unavailable("the helper got no request");
+    if (!request) {
+      throw unavailable("the helper got no request");
+    }
+
     emit_line(task->second(*request));
     return 0;
   } catch (const Error& error) {
@@ -40,6 +48,7 @@ int perform_helper_task(const std::string& name) {
   } catch (const std::exception& error) {
     emit_error({Status::unavailable, error.what()});
   }
+
   return 1;
 }
 

@@ -16,7 +16,10 @@ inline std::string to_text(const Json& json, int indent = -1) {
 
 /// A scalar as a person would write it: strings without quotes, null as nothing.
 inline std::string scalar_text(const Json& json) {
-  if (json.is_null()) return "";
+  if (json.is_null()) {
+    return "";
+  }
+
   return json.is_string() ? json.get<std::string>() : to_text(json);
 }
 
@@ -27,7 +30,9 @@ inline const Json& member(const Json& json, const char* key) {
   return found == json.end() ? nothing : *found;
 }
 
-inline std::string text_of(const Json& json, const char* key) { return scalar_text(member(json, key)); }
+inline std::string text_of(const Json& json, const char* key) {
+  return scalar_text(member(json, key));
+}
 
 NodeWriter writer_of(Json& tree);
 NodeReader reader_of(const Json& tree);
@@ -40,6 +45,7 @@ requires(ompitool::Record<Value> || ompitool::NamedEnum<Value>) struct nlohmann:
   static void to_json(ompitool::Json& tree, const Value& value) {
     ompitool::encode_value(ompitool::writer_of(tree), value);
   }
+
   static void from_json(const ompitool::Json& tree, Value& value) {
     ompitool::decode_value(ompitool::reader_of(tree), value);
   }

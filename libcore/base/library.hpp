@@ -13,8 +13,11 @@ class SharedLibrary {
  public:
   SharedLibrary(std::string name, const char* package)
       : name_(std::move(name)), handle_(dlopen(name_.c_str(), RTLD_NOW | RTLD_NODELETE)) {
-    if (handle_ == nullptr) throw unavailable("cannot load {}; install {}", dlerror(), package);
+    if (handle_ == nullptr) {
+      throw unavailable("cannot load {}; install {}", dlerror(), package);
+    }
   }
+
   SharedLibrary(const SharedLibrary&) = delete;
   SharedLibrary& operator=(const SharedLibrary&) = delete;
   ~SharedLibrary() { dlclose(handle_); }
@@ -23,7 +26,10 @@ class SharedLibrary {
   template <typename Function>
   Function* symbol(const char* name, const char* version = nullptr) const {
     void* address = version != nullptr ? dlvsym(handle_, name, version) : dlsym(handle_, name);
-    if (address == nullptr) throw unavailable("{} has no {}; it is too old", name_, name);
+    if (address == nullptr) {
+      throw unavailable("{} has no {}; it is too old", name_, name);
+    }
+
     return reinterpret_cast<Function*>(address);
   }
 

@@ -30,13 +30,20 @@ std::vector<ProcessFacts> living_processes() {
   for (const auto& name : list_folder("/proc")) {
     const auto pid = to_integer(name);
     const auto stat = pid ? try_read("/proc/" + name + "/stat") : std::nullopt;
-    if (!stat) continue;
+    if (!stat) {
+      continue;
+    }
+
     // The fields after the program's name, which may hold anything.
     const Strings fields = split(stat->substr(stat->rfind(')') + 1), " ");
-    if (fields.size() <= threads || (fields[state] == "Z" && fields[threads] == "1")) continue;
+    if (fields.size() <= threads || (fields[state] == "Z" && fields[threads] == "1")) {
+      continue;
+    }
+
     const auto number = [&](std::size_t index) { return static_cast<pid_t>(to_integer(fields[index]).value_or(0)); };
     processes.push_back({static_cast<pid_t>(*pid), number(parent), number(session)});
   }
+
   return processes;
 }
 
@@ -47,16 +54,25 @@ std::set<pid_t> living_family(pid_t leader, const std::set<pid_t>& known) {
   std::vector<pid_t> pending;
   for (const auto& process : living_processes()) {
     children.emplace(process.parent, process.pid);
-    if (process.session == leader || known.contains(process.pid)) pending.push_back(process.pid);
+    if (process.session == leader || known.contains(process.pid)) {
+      pending.push_back(process.pid);
+    }
   }
+
   std::set<pid_t> family;
   while (!pending.empty()) {
     const pid_t pid = pending.back();
     pending.pop_back();
-    if (!family.insert(pid).second) continue;
+    if (!family.insert(pid).second) {
+      continue;
+    }
+
     const auto [first, last] = children.equal_range(pid);
-    for (auto child = first; child != last; ++child) pending.push_back(child->second);
+    for (auto child = first; child != last; ++child) {
+      pending.push_back(child->second);
+    }
   }
+
   return family;
 }
 
@@ -65,25 +81,36 @@ std::set<pid_t> living_family(pid_t leader, const std::set<pid_t>& known) {
 void kill_family(pid_t leader, std::set<pid_t> family) {
   for (const Deadline deadline(seconds_to_die); !deadline.passed();) {
     family = living_family(leader, family);
-    if (family.empty()) return;
-    for (const pid_t pid : family) kill(pid, SIGKILL);
+    if (family.empty()) {
+      return;
+    }
+
+    for (const pid_t pid : family) {
+      kill(pid, SIGKILL);
+    }
+
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
 }
 
 Strings mpi_segments(const std::set<pid_t>& processes) {
   Strings segments;
-  for (const pid_t pid : processes)
-    for (const auto& line : lines_of(try_read(fmt::format("/proc/{}/maps", pid)).value_or("")))
+  for (const pid_t pid : processes) {
+    for (const auto& line : lines_of(try_read(fmt::format("/proc/{}/maps", pid)).value_or(""))) {
       if (const auto at = line.find("/dev/shm/");
-          at != std::string::npos && glob_matches("/dev/shm/*_segment.*", line.substr(at)))
+          at != std::string::npos && glob_matches("/dev/shm/*_segment.*", line.substr(at))) {
         add_unique(segments, line.substr(at));
+      }
+    }
+  }
+
   return segments;
 }
 
 void wait_for_exit(pid_t child, double seconds) {
-  for (const Deadline grace(seconds); !has_exited(child) && !grace.passed();)
+  for (const Deadline grace(seconds); !has_exited(child) && !grace.passed();) {
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
 }
 
 }  // namespace
@@ -96,14 +123,23 @@ bool has_exited(pid_t child) {
 void end_process_tree(pid_t leader) noexcept {
   const std::set<pid_t> family = living_family(leader, {leader});
   const Strings segments = mpi_segments(family);
+
   // The leader alone would be enough for a launcher, but a shell passes no signal on.
-  for (const int number : {SIGTERM, SIGCONT})
-    if (kill(-leader, number) != 0) kill(leader, number);
+  for (const int number : {SIGTERM, SIGCONT}) {
+    if (kill(-leader, number) != 0) {
+      kill(leader, number);
+    }
+  }
+
   wait_for_exit(leader, seconds_to_end_in_order);
   kill_family(leader, family);
-  for (const auto& segment : segments) unlink(segment.c_str());
+  for (const auto& segment : segments) {
+    unlink(segment.c_str());
+  }
 }
 
-void end_stragglers(pid_t leader) noexcept { kill_family(leader, {}); }
+void end_stragglers(pid_t leader) noexcept {
+  kill_family(leader, {});
+}
 
 }  // namespace ompitool

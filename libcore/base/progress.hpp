@@ -19,7 +19,9 @@ class Progress {
   void notice(std::string_view text) const { say(Importance::notice, text); }
 
   void say(Importance importance, std::string_view text) const {
-    if (receiver_) receiver_(importance, text);
+    if (receiver_) {
+      receiver_(importance, text);
+    }
   }
 
  private:

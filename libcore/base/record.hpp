@@ -48,7 +48,9 @@ struct FieldWriter {
 
   template <typename Field>
   void operator()(const std::string& key, const Field& field, IfEmpty rule = IfEmpty::write) {
-    if (rule == IfEmpty::write || !is_empty(field)) encode_value(out.member(key), field);
+    if (rule == IfEmpty::write || !is_empty(field)) {
+      encode_value(out.member(key), field);
+    }
   }
 
   template <typename Field>
@@ -82,7 +84,9 @@ void encode_value(NodeWriter out, const Value& value) {
   } else if constexpr (TextLike<Value>) {
     out.set(value.text());
   } else if constexpr (OptionalValue<Value>) {
-    if (value) encode_value(out, *value);
+    if (value) {
+      encode_value(out, *value);
+    }
   } else if constexpr (Record<Value>) {
     out.start_object();
     FieldWriter writer{out};
@@ -90,17 +94,24 @@ void encode_value(NodeWriter out, const Value& value) {
     const_cast<Value&>(value).visit_fields(writer);
   } else if constexpr (ValuesByName<Value>) {
     out.start_object();
-    for (const auto& [name, item] : value) encode_value(out.member(name), item);
+    for (const auto& [name, item] : value) {
+      encode_value(out.member(name), item);
+    }
   } else {
     out.start_list();
-    for (const auto& item : value) encode_value<typename Value::value_type>(out.next_item(), item);
+    for (const auto& item : value) {
+      encode_value<typename Value::value_type>(out.next_item(), item);
+    }
   }
 }
 
 /// What is missing or null keeps its default, which is what lets files from older releases open.
 template <typename Value>
 void decode_value(NodeReader in, Value& value) {
-  if (in.is_null()) return;
+  if (in.is_null()) {
+    return;
+  }
+
   if constexpr (std::same_as<Value, bool> || std::same_as<Value, std::string>) {
     in.get(value);
   } else if constexpr (std::is_arithmetic_v<Value>) {
@@ -111,8 +122,10 @@ void decode_value(NodeReader in, Value& value) {
     std::string name;
     in.get(name);
     const auto named = enum_named<Value>(name);
-    if (!named && !name.empty())
+    if (!named && !name.empty()) {
       throw bad_input("expected one of {}, not '{}'", join(names_of<Value>()), printable(name));
+    }
+
     value = named.value_or(value);
   } else if constexpr (TextLike<Value>) {
     std::string text;

@@ -23,13 +23,19 @@ struct Connection {
 /// For the child's input: a socket can be written to without risking SIGPIPE.
 Connection make_socket() {
   std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) lack_descriptors();
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+    lack_descriptors();
+  }
+
   return {Fd(ends[0]), Fd(ends[1])};
 }
 
 Connection make_pipe() {
   std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) lack_descriptors();
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) {
+    lack_descriptors();
+  }
+
   return {Fd(ends[0]), Fd(ends[1])};
 }
 
@@ -54,12 +60,20 @@ struct Plan {
 
 [[noreturn]] void become_program(Plan& plan) {
   struct sigaction by_default {};
-  for (int number = 1; number < NSIG; ++number) sigaction(number, &by_default, nullptr);
+  for (int number = 1; number < NSIG; ++number) {
+    sigaction(number, &by_default, nullptr);
+  }
+
   setsid();
   prctl(PR_SET_PDEATHSIG, plan.death_signal);
-  if (getppid() != plan.parent) _exit(1);
-  for (std::size_t index = 0; index < plan.descriptors.size(); ++index)
+  if (getppid() != plan.parent) {
+    _exit(1);
+  }
+
+  for (std::size_t index = 0; index < plan.descriptors.size(); ++index) {
     dup2(plan.descriptors[index].get(), static_cast<int>(index));
+  }
+
   sigset_t none;
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, nullptr);
@@ -75,10 +89,16 @@ pid_t start(Plan& plan) {
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &before);
   const pid_t pid = vfork();
-  if (pid == 0) become_program(plan);
+  if (pid == 0) {
+    become_program(plan);
+  }
+
   const int error = errno;
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
-  if (pid < 0) throw unavailable("cannot start a process: {}; check `ulimit -u`", system_reason(error));
+  if (pid < 0) {
+    throw unavailable("cannot start a process: {}; check `ulimit -u`", system_reason(error));
+  }
+
   return pid;
 }
 
@@ -87,9 +107,15 @@ pid_t start(Plan& plan) {
 Spawned spawn(const Command& command) {
   Strings arguments = command.arguments;
   const auto program = find_program(arguments.at(0));
-  if (!program) throw unavailable("cannot run {}: it is not a program, or not on the PATH", arguments[0]);
+  if (!program) {
+    throw unavailable("cannot run {}: it is not a program, or not on the PATH", arguments[0]);
+  }
+
   Strings variables;
-  for (const auto& [name, value] : command.environment) variables.push_back(fmt::format("{}={}", name, value));
+  for (const auto& [name, value] : command.environment) {
+    variables.push_back(fmt::format("{}={}", name, value));
+  }
+
   const auto argument_pointers = c_array(arguments), variable_pointers = c_array(variables);
 
   Connection input = make_socket(), output = make_pipe(), errors = make_pipe();
@@ -102,8 +128,9 @@ Spawned spawn(const Command& command) {
             .death_signal = command.death_signal};
   for (const int descriptor : inherited) {
     // Copies above the numbers that they will take, so that placing one cannot close another.
-    if (!plan.descriptors.emplace_back(fcntl(descriptor, F_DUPFD_CLOEXEC, static_cast<int>(inherited.size()))))
+    if (!plan.descriptors.emplace_back(fcntl(descriptor, F_DUPFD_CLOEXEC, static_cast<int>(inherited.size())))) {
       lack_descriptors();
+    }
   }
 
   const pid_t pid = start(plan);
@@ -111,7 +138,11 @@ Spawned spawn(const Command& command) {
     waitpid(pid, nullptr, 0);
     throw unavailable("cannot run {}: {}", program->string(), system_reason(error));
   }
-  for (const Connection* connection : {&input, &output, &errors}) fcntl(connection->ours.get(), F_SETFL, O_NONBLOCK);
+
+  for (const Connection* connection : {&input, &output, &errors}) {
+    fcntl(connection->ours.get(), F_SETFL, O_NONBLOCK);
+  }
+
   return {pid, std::move(input.ours), std::move(output.ours), std::move(errors.ours)};
 }
 

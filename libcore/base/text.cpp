@@ -22,19 +22,28 @@ std::size_t edit_distance(std::string_view left, std::string_view right, std::si
     for (std::size_t j = 1; j <= right.size(); ++j) {
       const std::size_t substitution = previous[j - 1] + (left[i - 1] == right[j - 1] ? 0 : 1);
       current[j] = std::min({previous[j] + 1, current[j - 1] + 1, substitution});
-      if (i > 1 && j > 1 && left[i - 1] == right[j - 2] && left[i - 2] == right[j - 1])
+      if (i > 1 && j > 1 && left[i - 1] == right[j - 2] && left[i - 2] == right[j - 1]) {
         current[j] = std::min(current[j], older[j - 2] + 1);
+      }
     }
-    if (*std::min_element(current.begin(), current.end()) > limit) return limit + 1;
+
+    if (*std::min_element(current.begin(), current.end()) > limit) {
+      return limit + 1;
+    }
+
     older.swap(previous);
     previous.swap(current);
   }
+
   return previous.back();
 }
 
 std::uint32_t letters_used(std::string_view text) {
   std::uint32_t letters = 0;
-  for (const char c : text) letters |= 1U << (static_cast<unsigned>(c) & 31U);
+  for (const char c : text) {
+    letters |= 1U << (static_cast<unsigned>(c) & 31U);
+  }
+
   return letters;
 }
 
@@ -43,7 +52,10 @@ std::uint32_t letters_used(std::string_view text) {
 std::string_view trim(std::string_view text) {
   constexpr std::string_view blanks = " \t\r\n\f\v";
   const auto first = text.find_first_not_of(blanks);
-  if (first == std::string_view::npos) return {};
+  if (first == std::string_view::npos) {
+    return {};
+  }
+
   return text.substr(first, text.find_last_not_of(blanks) - first + 1);
 }
 
@@ -55,9 +67,13 @@ Strings split(std::string_view text, std::string_view separators) {
   Strings pieces;
   for (std::size_t start = 0; start < text.size();) {
     const auto end = std::min(text.find_first_of(separators, start), text.size());
-    if (end > start) pieces.emplace_back(text.substr(start, end - start));
+    if (end > start) {
+      pieces.emplace_back(text.substr(start, end - start));
+    }
+
     start = end + 1;
   }
+
   return pieces;
 }
 
@@ -68,6 +84,7 @@ Strings lines_of(std::string_view text) {
     lines.emplace_back(text.substr(start, end - start));
     start = end + 1;
   }
+
   return lines;
 }
 
@@ -76,21 +93,32 @@ std::string join(const Strings& pieces, std::string_view separator) {
 }
 
 std::string abridged(const Strings& names, std::size_t most) {
-  if (names.empty()) return "none";
-  if (names.size() <= most) return join(names);
+  if (names.empty()) {
+    return "none";
+  }
+  if (names.size() <= most) {
+    return join(names);
+  }
+
   return fmt::format("{} and {} more", join({names.begin(), names.begin() + static_cast<long>(most)}),
                      names.size() - most);
 }
 
 std::string lower(std::string_view text) {
   std::string result(text);
-  for (char& c : result) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  for (char& c : result) {
+    c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  }
+
   return result;
 }
 
 std::string upper(std::string_view text) {
   std::string result(text);
-  for (char& c : result) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
+  for (char& c : result) {
+    c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
+  }
+
   return result;
 }
 
@@ -101,11 +129,17 @@ std::string replace_all(std::string text, std::string_view from, std::string_vie
     result.append(text, start, at - start).append(to);
     start = at + from.size();
   }
-  if (start == 0) return text;
+
+  if (start == 0) {
+    return text;
+  }
+
   return result.append(text, start);
 }
 
-bool mentions(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
+bool mentions(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
 
 Strings words_after(const std::string& text, const std::string& marker, std::string_view ends) {
   Strings words;
@@ -113,12 +147,16 @@ Strings words_after(const std::string& text, const std::string& marker, std::str
     const auto start = at + marker.size();
     add_unique(words, text.substr(start, text.find_first_of(ends, start) - start));
   }
+
   return words;
 }
 
 std::string between(const std::string& text, std::string_view opening, std::string_view closing) {
   const auto at = text.find(opening);
-  if (at == std::string::npos) return "";
+  if (at == std::string::npos) {
+    return "";
+  }
+
   const auto start = at + opening.size();
   return text.substr(start, text.find_first_of(closing, start) - start);
 }
@@ -138,10 +176,16 @@ bool natural_less(const std::string& left, const std::string& right) {
 }
 
 std::optional<std::int64_t> to_integer(std::string_view text, int base) {
-  if (base == 16) text = without_prefix(text, "0x");
+  if (base == 16) {
+    text = without_prefix(text, "0x");
+  }
+
   std::int64_t value = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, base);
-  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  if (error != std::errc() || end != text.data() + text.size()) {
+    return std::nullopt;
+  }
+
   return value;
 }
 
@@ -151,15 +195,28 @@ std::optional<std::string> nearest(std::string_view typed, const Strings& candid
   std::size_t limit = std::clamp<std::size_t>(wanted.size() / 4, 1, 4);
   std::optional<std::string> best;
   for (const auto& candidate : candidates) {
-    if (std::max(candidate.size(), wanted.size()) - std::min(candidate.size(), wanted.size()) > limit) continue;
+    if (std::max(candidate.size(), wanted.size()) - std::min(candidate.size(), wanted.size()) > limit) {
+      continue;
+    }
+
     // One edit changes at most two of the letters in use, which rules most candidates out cheaply.
-    if (static_cast<std::size_t>(std::popcount(letters ^ letters_used(candidate))) > 2 * limit) continue;
+    if (static_cast<std::size_t>(std::popcount(letters ^ letters_used(candidate))) > 2 * limit) {
+      continue;
+    }
+
     const std::size_t distance = edit_distance(wanted, lower(candidate), limit);
-    if (distance > limit) continue;
+    if (distance > limit) {
+      continue;
+    }
+
     best = candidate;
-    if (distance == 0) break;
+    if (distance == 0) {
+      break;
+    }
+
     limit = distance - 1;
   }
+
   return best;
 }
 
@@ -171,8 +228,10 @@ std::string nearest_to_pattern(std::string_view pattern, const Strings& candidat
   const auto unlikeness = [&](std::string_view candidate) {
     // The best fit to any part of the candidate counts first, and the fit to the whole breaks ties.
     std::size_t best_part = distance_to(candidate);
-    for (std::size_t start = 0; start + wanted.size() <= candidate.size(); ++start)
+    for (std::size_t start = 0; start + wanted.size() <= candidate.size(); ++start) {
       best_part = std::min(best_part, distance_to(candidate.substr(start, wanted.size())));
+    }
+
     return std::pair{best_part, distance_to(candidate)};
   };
   const auto best =
@@ -187,7 +246,10 @@ std::string suggestion(std::string_view typed, const Strings& candidates) {
 }
 
 std::string shell_quote(std::string_view text) {
-  if (is_word(text, "_-.,/:=@%+")) return std::string(text);
+  if (is_word(text, "_-.,/:=@%+")) {
+    return std::string(text);
+  }
+
   return "'" + replace_all(std::string(text), "'", "'\\''") + "'";
 }
 
@@ -195,15 +257,17 @@ std::string printable(std::string_view text) {
   std::string result;
   for (const char c : text) {
     const auto byte = static_cast<unsigned char>(c);
-    if (c == '\r')
+    if (c == '\r') {
       result += "\\r";
-    else if (c == '\n')
+    } else if (c == '\n') {
       result += "\\n";
-    else if (byte < 0x20 || byte == 0x7f)
+    } else if (byte < 0x20 || byte == 0x7f) {
       result += fmt::format("\\x{:02x}", byte);
-    else
+    } else {
       result += c;
+    }
   }
+
   return result;
 }
 
@@ -215,7 +279,10 @@ std::string excerpt(std::string_view output, std::size_t limit) {
 }
 
 StringMap merged(StringMap base, const StringMap& changes) {
-  for (const auto& [name, value] : changes) base[name] = value;
+  for (const auto& [name, value] : changes) {
+    base[name] = value;
+  }
+
   return base;
 }
 

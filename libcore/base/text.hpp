@@ -65,7 +65,9 @@ bool has(const Range& range, const Value& value) {
 
 template <typename Item>
 void add_unique(std::vector<Item>& items, const typename std::vector<Item>::value_type& item) {
-  if (!has(items, item)) items.push_back(item);
+  if (!has(items, item)) {
+    items.push_back(item);
+  }
 }
 
 template <typename Item>
@@ -77,15 +79,22 @@ template <typename Map>
 Strings keys_of(const Map& map) {
   Strings keys;
   keys.reserve(map.size());
-  for (const auto& entry : map) keys.emplace_back(entry.first);
+  for (const auto& entry : map) {
+    keys.emplace_back(entry.first);
+  }
+
   return keys;
 }
 
 /// The first item whose member equals the value, or null.
 template <typename Range, typename Member, typename Value>
 auto find_by(Range& range, Member member, const Value& value) -> decltype(&*std::begin(range)) {
-  for (auto& item : range)
-    if (item.*member == value) return &item;
+  for (auto& item : range) {
+    if (item.*member == value) {
+      return &item;
+    }
+  }
+
   return nullptr;
 }
 

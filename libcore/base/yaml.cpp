@@ -23,23 +23,30 @@ class TreeBuilder final : public YAML::EventHandler {
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override { add(mark, {nullptr}, anchor); }
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     const auto found = anchors_.find(anchor);
-    if (found == anchors_.end()) refuse(mark, "an alias refers to itself; write the value out");
+    if (found == anchors_.end()) {
+      refuse(mark, "an alias refers to itself; write the value out");
+    }
+
     spend(mark, found->second.weight);
     add(mark, found->second, 0);
   }
+
   void OnScalar(const YAML::Mark& mark, const std::string&, YAML::anchor_t anchor, const std::string& value) override {
     const std::size_t weight = 1 + value.size() / 64;
     spend(mark, weight);
     add(mark, {value, weight}, anchor);
   }
+
   void OnSequenceStart(const YAML::Mark& mark, const std::string&, YAML::anchor_t anchor,
                        YAML::EmitterStyle::value) override {
     open(mark, Json::array(), anchor);
   }
+
   void OnMapStart(const YAML::Mark& mark, const std::string&, YAML::anchor_t anchor,
                   YAML::EmitterStyle::value) override {
     open(mark, Json::object(), anchor);
   }
+
   void OnSequenceEnd() override { close(); }
   void OnMapEnd() override { close(); }
 
@@ -67,17 +74,22 @@ class TreeBuilder final : public YAML::EventHandler {
 
   void spend(const YAML::Mark& mark, std::size_t values) {
     values_ += values;
-    if (values_ > most_values)
+    if (values_ > most_values) {
       refuse(mark, fmt::format("more than {} values, counting aliases; shorten the file", most_values));
+    }
   }
 
   void check_depth(const YAML::Mark& mark, std::size_t below) const {
-    if (frames_.size() + below > deepest)
+    if (frames_.size() + below > deepest) {
       refuse(mark, fmt::format("nested deeper than {} levels; flatten it", deepest));
+    }
   }
 
   [[nodiscard]] std::string next_path() const {
-    if (frames_.empty()) return "";
+    if (frames_.empty()) {
+      return "";
+    }
+
     const Frame& top = frames_.back();
     return top.path + "/" + top.key.value_or(std::to_string(top.node.value.size()));
   }
@@ -101,12 +113,18 @@ class TreeBuilder final : public YAML::EventHandler {
       spend(mark, node.weight);
       anchors_.insert_or_assign(anchor, node);
     }
+
     if (frames_.empty()) {
-      if (!document_.root.is_null() && !node.value.is_null())
+      if (!document_.root.is_null() && !node.value.is_null()) {
         refuse(mark, "a second document starts here; keep one a file");
-      if (!node.value.is_null()) document_.root = std::move(node.value);
+      }
+      if (!node.value.is_null()) {
+        document_.root = std::move(node.value);
+      }
+
       return;
     }
+
     Frame& top = frames_.back();
     top.node.weight += node.weight;
     top.node.depth = std::max(top.node.depth, node.depth);
@@ -119,10 +137,14 @@ class TreeBuilder final : public YAML::EventHandler {
       members.emplace_back(*top.key, std::move(node.value));
       top.key.reset();
     } else {
-      if (!node.value.is_string() || node.weight > 4) refuse(mark, "a key must be a plain name");
+      if (!node.value.is_string() || node.weight > 4) {
+        refuse(mark, "a key must be a plain name");
+      }
+
       top.key = node.value.get<std::string>();
-      if (!document_.lines.emplace(next_path(), mark.line + 1).second)
+      if (!document_.lines.emplace(next_path(), mark.line + 1).second) {
         refuse(mark, fmt::format("the key '{}' appears twice; keep one", printable(*top.key)));
+      }
     }
   }
 
@@ -142,17 +164,27 @@ bool needs_quotes(const std::string& text) {
 void emit(YAML::Emitter& out, const Json& json) {
   if (json.is_structured()) {
     const bool flat = std::none_of(json.begin(), json.end(), [](const Json& item) { return item.is_structured(); });
-    if (json.empty() || (flat && json.is_array() && to_text(json).size() < 100)) out << YAML::Flow;
+    if (json.empty() || (flat && json.is_array() && to_text(json).size() < 100)) {
+      out << YAML::Flow;
+    }
+
     out << (json.is_array() ? YAML::BeginSeq : YAML::BeginMap);
     for (const auto& item : json.items()) {
-      if (json.is_object()) emit(out, item.key());
+      if (json.is_object()) {
+        emit(out, item.key());
+      }
+
       emit(out, item.value());
     }
+
     out << (json.is_array() ? YAML::EndSeq : YAML::EndMap);
   } else if (json.is_null()) {
     out << YAML::Null;
   } else {
-    if (json.is_string() && needs_quotes(json.get_ref<const std::string&>())) out << YAML::DoubleQuoted;
+    if (json.is_string() && needs_quotes(json.get_ref<const std::string&>())) {
+      out << YAML::DoubleQuoted;
+    }
+
     out << scalar_text(json);
   }
 }
@@ -169,13 +201,18 @@ YamlDocument parse_yaml(const std::string& text, const std::string& name) {
   TreeBuilder builder(name);
   try {
     YAML::Parser parser(stream);
+
     // yaml-cpp yields empty documents for ever on some stray characters.
-    for (int documents = 0; parser.HandleNextDocument(builder); ++documents)
-      if (documents > 8) throw bad_input("{}:1: malformed YAML: a stray character outside any value", name);
+    for (int documents = 0; parser.HandleNextDocument(builder); ++documents) {
+      if (documents > 8) {
+        throw bad_input("{}:1: malformed YAML: a stray character outside any value", name);
+      }
+    }
   } catch (const YAML::Exception& error) {
     throw bad_input("{}:{}: malformed YAML: {}; check the indentation (spaces, not tabs) and the quotes", name,
                     error.mark.line + 1, printable(error.msg));
   }
+
   return builder.take();
 }
 

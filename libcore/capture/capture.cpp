@@ -16,15 +16,23 @@ void attempt(Snapshot& snapshot, const char* what, const std::function<void()>& 
   try {
     collect();
   } catch (const Error& error) {
-    if (error.status() != Status::unavailable) throw;
+    if (error.status() != Status::unavailable) {
+      throw;
+    }
+
     snapshot.failures.push_back({what, error.what()});
   }
 }
 
 void add_locality(std::optional<PciDevice>& device, const std::vector<PciDevice>& places) {
   const PciDevice* place = device ? find_by(places, &PciDevice::address, device->address) : nullptr;
-  if (place == nullptr) return;
-  if (place->numa) device->numa = place->numa;
+  if (place == nullptr) {
+    return;
+  }
+  if (place->numa) {
+    device->numa = place->numa;
+  }
+
   device->cpus = place->cpus;
   device->gpus = place->gpus;
 }
@@ -33,13 +41,22 @@ void add_topology(const CaptureOptions& options, Snapshot& snapshot) {
   const Topology topology = collect_topology(options.topology, options.sysroot, options.timeout);
   snapshot.processors = topology.processors;
   if (snapshot.source == Source::topology) {
-    if (!topology.host.empty()) snapshot.host = topology.host;
+    if (!topology.host.empty()) {
+      snapshot.host = topology.host;
+    }
+
     snapshot.interfaces = topology.interfaces;
     snapshot.adapters = topology.adapters;
     return;
   }
-  for (auto& interface : snapshot.interfaces) add_locality(interface.pci, topology.pci);
-  for (auto& adapter : snapshot.adapters) add_locality(adapter.pci, topology.pci);
+
+  for (auto& interface : snapshot.interfaces) {
+    add_locality(interface.pci, topology.pci);
+  }
+
+  for (auto& adapter : snapshot.adapters) {
+    add_locality(adapter.pci, topology.pci);
+  }
 }
 
 void add_files(Root& root, Snapshot& snapshot) {
@@ -49,11 +66,17 @@ void add_files(Root& root, Snapshot& snapshot) {
 }
 
 void add_verbs(const CaptureOptions& options, Snapshot& snapshot) {
-  if (std::none_of(snapshot.adapters.begin(), snapshot.adapters.end(), std::mem_fn(&Adapter::uses_verbs))) return;
+  if (std::none_of(snapshot.adapters.begin(), snapshot.adapters.end(), std::mem_fn(&Adapter::uses_verbs))) {
+    return;
+  }
+
   const VerbsTrials trials = try_verbs_devices(options.timeout);
   snapshot.verbs_problem = trials.problem;
   for (auto& adapter : snapshot.adapters) {
-    if (!adapter.uses_verbs()) continue;
+    if (!adapter.uses_verbs()) {
+      continue;
+    }
+
     adapter.seen_by_verbs = trials.devices.contains(adapter.name);
     adapter.registration_error = value_or(trials.devices, adapter.name);
   }
@@ -63,17 +86,27 @@ Snapshot replay(const CaptureOptions& options) {
   Snapshot snapshot;
   snapshot.source = options.sysroot.empty() ? Source::topology : Source::sysroot;
   snapshot.host = resolved(options.sysroot.empty() ? options.topology : options.sysroot).stem();
-  if (!options.topology.empty()) read_input(options.topology, std::uint64_t{256} << 20U);
+  if (!options.topology.empty()) {
+    read_input(options.topology, std::uint64_t{256} << 20U);
+  }
+
   Root root(options.sysroot);
   if (!options.sysroot.empty()) {
-    if (!root.exists("/sys"))
+    if (!root.exists("/sys")) {
       throw bad_input("{} has no sys folder; give --sysroot the folder that holds a copy of /sys", options.sysroot);
-    if (const auto name = root.read_optional("/proc/sys/kernel/hostname"); !name.empty()) snapshot.host = name;
+    }
+    if (const auto name = root.read_optional("/proc/sys/kernel/hostname"); !name.empty()) {
+      snapshot.host = name;
+    }
+
     snapshot.kernel = root.read_optional("/proc/sys/kernel/osrelease");
     add_files(root, snapshot);
   }
-  if (!options.topology.empty() || root.exists("/sys/devices/system/cpu"))
+
+  if (!options.topology.empty() || root.exists("/sys/devices/system/cpu")) {
     attempt(snapshot, "topology", [&] { add_topology(options, snapshot); });
+  }
+
   snapshot.unreadable = root.unreadable;
   return snapshot;
 }
@@ -81,7 +114,10 @@ Snapshot replay(const CaptureOptions& options) {
 }  // namespace
 
 Snapshot capture(const CaptureOptions& options) {
-  if (!options.sysroot.empty() || !options.topology.empty()) return replay(options);
+  if (!options.sysroot.empty() || !options.topology.empty()) {
+    return replay(options);
+  }
+
   Snapshot snapshot;
   utsname system{};
   uname(&system);
@@ -96,16 +132,25 @@ Snapshot capture(const CaptureOptions& options) {
   const Deadline deadline(options.timeout);
   const std::string libfabric = mpi ? mpi->library("libfabric.so", options.timeout) : "";
   ProviderQuery query;
-  if (mpi) query.mpi = mpi->kind->provider_needs(mpi->version);
+  if (mpi) {
+    query.mpi = mpi->kind->provider_needs(mpi->version);
+  }
+
   const auto survey = start_libfabric_survey({libfabric, query});
   Root root;
   add_files(root, snapshot);
   attempt(snapshot, "topology", [&] { add_topology(options, snapshot); });
   attempt(snapshot, "verbs", [&] { add_verbs(options, snapshot); });
   attempt(snapshot, "cma", [&] { snapshot.single_copy.cma = try_cma(options.timeout); });
-  if (mpi) attempt(snapshot, "mpi", [&] { collect_mpi(*mpi, options, snapshot); });
+  if (mpi) {
+    attempt(snapshot, "mpi", [&] { collect_mpi(*mpi, options, snapshot); });
+  }
+
   attempt(snapshot, "libfabric", [&] {
-    if (snapshot.mpi) snapshot.mpi->libfabric = libfabric;
+    if (snapshot.mpi) {
+      snapshot.mpi->libfabric = libfabric;
+    }
+
     snapshot.libfabric = survey->expect<FabricLibrary>(deadline, "libfabric");
   });
   note_rising_counters(root, snapshot.adapters);

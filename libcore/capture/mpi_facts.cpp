@@ -7,23 +7,33 @@ namespace {
 
 /// The kind that a compiler wrapper belongs to, if we can tell.
 const Mpi* kind_of_wrapper(const fs::path& mpicc) {
-  for (const Mpi* kind : known_mpis())
-    if (kind->owns_wrapper(mpicc)) return kind;
+  for (const Mpi* kind : known_mpis()) {
+    if (kind->owns_wrapper(mpicc)) {
+      return kind;
+    }
+  }
+
   return nullptr;
 }
 
-fs::path prefix_of_wrapper(const fs::path& mpicc) { return resolved(mpicc).parent_path().parent_path(); }
+fs::path prefix_of_wrapper(const fs::path& mpicc) {
+  return resolved(mpicc).parent_path().parent_path();
+}
 
 void add_foreign_wrapper(const MpiInstallation& mpi, MpiFacts& facts) {
   const auto on_path = find_program("mpicc");
   const Mpi* theirs = on_path ? kind_of_wrapper(*on_path) : nullptr;
-  if (!on_path || theirs == nullptr || !has(known_mpis(), mpi.kind)) return;
+  if (!on_path || theirs == nullptr || !has(known_mpis(), mpi.kind)) {
+    return;
+  }
+
   const fs::path own = mpi.program("mpicc");
   const Mpi* ours = kind_of_wrapper(own);
   const bool is_foreign =
       ours == nullptr ? theirs != mpi.kind : theirs != ours || prefix_of_wrapper(own) != prefix_of_wrapper(*on_path);
-  if (is_foreign)
+  if (is_foreign) {
     facts.foreign_programs[*on_path] = fmt::format("{} in {}", theirs->title(), prefix_of_wrapper(*on_path).string());
+  }
 }
 
 void add_foreign_programs(const MpiInstallation& mpi, const CaptureOptions& options, MpiFacts& facts) {
@@ -32,10 +42,15 @@ void add_foreign_programs(const MpiInstallation& mpi, const CaptureOptions& opti
   };
   for (const auto& name : options.programs) {
     const auto program = find_program(name);
-    if (!program) throw bad_input("--program {} is not a program; check the path", name);
+    if (!program) {
+      throw bad_input("--program {} is not a program; check the path", name);
+    }
+
     const std::string library = mpi_library_of(*program);
     const std::string expected = mpi_library_of(mpi.kind->user_of_library(mpi, "libmpi.so"));
-    if (!library.empty() && !expected.empty() && library != expected) facts.foreign_programs[*program] = library;
+    if (!library.empty() && !expected.empty() && library != expected) {
+      facts.foreign_programs[*program] = library;
+    }
   }
 }
 
@@ -47,12 +62,20 @@ void collect_mpi(const MpiInstallation& mpi, const CaptureOptions& options, Snap
   facts.version = mpi.version;
   facts.mpirun = mpi.mpirun;
   facts.mpicc = mpi.program("mpicc");
-  if (options.mpi.empty()) add_foreign_wrapper(mpi, facts);
+  if (options.mpi.empty()) {
+    add_foreign_wrapper(mpi, facts);
+  }
+
   add_foreign_programs(mpi, options, facts);
-  if (!environment_value("LD_LIBRARY_PATH").empty())
+  if (!environment_value("LD_LIBRARY_PATH").empty()) {
     facts.own_libfabric = mpi.library("libfabric.so", options.timeout, false);
-  for (const auto& path : split(value_or(snapshot.environment, "FI_PROVIDER_PATH"), ":@+"))
-    if (!path_exists(path)) snapshot.missing_paths.push_back(path);
+  }
+
+  for (const auto& path : split(value_or(snapshot.environment, "FI_PROVIDER_PATH"), ":@+")) {
+    if (!path_exists(path)) {
+      snapshot.missing_paths.push_back(path);
+    }
+  }
 
   Registries registries(mpi, options.timeout);
   mpi.kind->describe(mpi, registries.own(), options.timeout, snapshot);

@@ -12,6 +12,7 @@ Blame assign_blame(const std::vector<HostPair>& tested, const std::vector<HostPa
       partners[a].insert(b);
       partners[b].insert(a);
     }
+
     return partners;
   };
   Partners all = partners_in(tested), failing = partners_in(bad);
@@ -22,20 +23,35 @@ Blame assign_blame(const std::vector<HostPair>& tested, const std::vector<HostPa
     for (const auto& [host, partners] : failing) {
       const double share =
           static_cast<double>(partners.size()) / static_cast<double>(std::max<std::size_t>(1, all[host].size()));
-      if (partners.size() >= 2 && share > worst_share) std::tie(worst, worst_share) = std::pair{&host, share};
+      if (partners.size() >= 2 && share > worst_share) {
+        std::tie(worst, worst_share) = std::pair{&host, share};
+      }
     }
-    if (worst == nullptr) break;
+
+    if (worst == nullptr) {
+      break;
+    }
+
     const std::string host = *worst;
     for (const auto& partner : all[host]) {
       all[partner].erase(host);
-      if (failing.contains(partner)) failing[partner].erase(host);
+      if (failing.contains(partner)) {
+        failing[partner].erase(host);
+      }
     }
+
     failing.erase(host);
     blame.hosts.push_back(host);
   }
-  for (const auto& [host, partners] : failing)
-    for (const auto& partner : partners)
-      if (natural_less(host, partner)) blame.links.emplace_back(host, partner);
+
+  for (const auto& [host, partners] : failing) {
+    for (const auto& partner : partners) {
+      if (natural_less(host, partner)) {
+        blame.links.emplace_back(host, partner);
+      }
+    }
+  }
+
   std::sort(blame.hosts.begin(), blame.hosts.end(), natural_less);
   return blame;
 }

@@ -6,19 +6,25 @@ namespace ompitool {
 namespace {
 
 void check_collection(const Snapshot& node, Findings& findings) {
-  for (const auto& [what, reason] : node.failures)
+  for (const auto& [what, reason] : node.failures) {
     findings.push_back(
         {"probe.collector-failed", Severity::error,
          fmt::format("could not check {}: it hung or crashed, as a job would", what), reason,
          what == "libfabric"
              ? "find the provider with: FI_LOG_LEVEL=debug fi_info; then leave it out with FI_PROVIDER=^NAME"
              : "run that program by hand; on a slow file system, raise --timeout"});
+  }
+
   Strings files;
-  for (const auto& [what, reason] : node.unreadable) files.push_back(fmt::format("{} ({})", what, reason));
-  if (!files.empty())
+  for (const auto& [what, reason] : node.unreadable) {
+    files.push_back(fmt::format("{} ({})", what, reason));
+  }
+
+  if (!files.empty()) {
     findings.push_back({"probe.unchecked", Severity::info,
                         fmt::format("could not check what {} unreadable file(s) would tell", files.size()),
                         abridged(files), "check the files' permissions, and the driver's messages in dmesg"});
+  }
 }
 
 /// Hundreds of virtual functions with one fault are a few findings, of which the last counts the rest.
@@ -28,7 +34,9 @@ Findings fold_repeats(const Findings& findings) {
   using Kind = std::pair<std::string, Severity>;
 
   std::map<Kind, int> totals;
-  for (const auto& finding : findings) ++totals[{finding.id.text(), finding.severity}];
+  for (const auto& finding : findings) {
+    ++totals[{finding.id.text(), finding.severity}];
+  }
 
   std::map<Kind, int> seen;
   Findings folded;
@@ -37,11 +45,16 @@ Findings fold_repeats(const Findings& findings) {
     const int total = totals.at(kind);
     const int shown = total > most_shown && finding.severity == Severity::info ? examples_of_a_remark : most_shown;
     const int number = ++seen[kind];
-    if (number > shown) continue;
+    if (number > shown) {
+      continue;
+    }
 
     folded.push_back(finding);
-    if (number == shown && total > shown) folded.back().message += fmt::format(" (and {} more like it)", total - shown);
+    if (number == shown && total > shown) {
+      folded.back().message += fmt::format(" (and {} more like it)", total - shown);
+    }
   }
+
   return folded;
 }
 
@@ -52,8 +65,10 @@ Findings diagnose(const Snapshot& node) {
   for (const auto check :
        {check_collection, check_mpi_installation, check_mpi_path, check_carrier, check_own_kind_of_mpi,
         check_named_resources, check_memlock, check_open_files, check_shared_memory, check_single_copy,
-        check_user_space_access, check_ports, check_pcie, check_special_fabrics})
+        check_user_space_access, check_ports, check_pcie, check_special_fabrics}) {
     check(node, findings);
+  }
+
   findings = fold_repeats(findings);
   append(findings, node.lint);
   sort_by_severity(findings);

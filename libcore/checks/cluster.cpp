@@ -15,19 +15,30 @@ namespace {
 void add_adapter_facts(const Snapshot& node, StringMap& facts) {
   Strings names;
   for (const auto& adapter : node.adapters) {
-    if (adapter.pci && adapter.pci->virtual_function) continue;
+    if (adapter.pci && adapter.pci->virtual_function) {
+      continue;
+    }
+
     names.push_back(adapter.name);
-    if (!adapter.firmware.empty()) facts[adapter.name + " firmware"] = adapter.firmware;
-    for (const auto& port : adapter.ports)
+    if (!adapter.firmware.empty()) {
+      facts[adapter.name + " firmware"] = adapter.firmware;
+    }
+
+    for (const auto& port : adapter.ports) {
       facts[fmt::format("{} port {}", adapter.name, port.number)] = port.active() ? "ACTIVE " + port.rate : port.state;
+    }
   }
+
   facts["adapters"] = abridged(names, 16);
 }
 
 /// Firmware reserves a little more on some nodes, so a size near one seen before counts as that one.
 std::string memory_class(const Processors& processors, std::vector<double>& seen) {
   double gib = 0;
-  for (const auto& numa : processors.numa) gib += static_cast<double>(numa.bytes) / GiB;
+  for (const auto& numa : processors.numa) {
+    gib += static_cast<double>(numa.bytes) / GiB;
+  }
+
   const auto near = std::find_if(seen.begin(), seen.end(),
                                  [&](double size) { return std::abs(size - gib) < std::max(1.0, gib / 300); });
   return fmt::format("{:.0f} GiB", near != seen.end() ? *near : seen.emplace_back(gib));
@@ -41,40 +52,76 @@ StringMap facts_of(const Snapshot& node, const std::optional<Verdict>& verdict, 
                                node.processors->threads, node.processors->numa.size());
     facts["memory"] = memory_class(*node.processors, memory_sizes);
   }
-  if (node.mpi) facts["mpirun"] = node.mpi->mpirun;
-  if (node.libfabric) facts["libfabric"] = node.libfabric->version.empty() ? "none" : node.libfabric->version;
-  if (node.limits.memlock)
+
+  if (node.mpi) {
+    facts["mpirun"] = node.mpi->mpirun;
+  }
+  if (node.libfabric) {
+    facts["libfabric"] = node.libfabric->version.empty() ? "none" : node.libfabric->version;
+  }
+
+  if (node.limits.memlock) {
     facts["memlock"] =
         *node.limits.memlock < 0 ? "unlimited" : format_size(static_cast<std::uint64_t>(*node.limits.memlock));
-  if (!node.single_copy.cma.empty()) facts["cma"] = node.single_copy.cma;
-  if (verdict) facts["path"] = verdict->between_nodes.summary();
+  }
+
+  if (!node.single_copy.cma.empty()) {
+    facts["cma"] = node.single_copy.cma;
+  }
+  if (verdict) {
+    facts["path"] = verdict->between_nodes.summary();
+  }
+
   Strings interfaces;
   for (const auto& interface : node.interfaces) {
-    if (interface.addresses.empty() || is_host_only(node, interface)) continue;
+    if (interface.addresses.empty() || is_host_only(node, interface)) {
+      continue;
+    }
+
     interfaces.push_back(interface.name);
-    if (interface.mtu) facts[interface.name + " MTU"] = std::to_string(*interface.mtu);
-    if (interface.speed_mbit) facts[interface.name + " speed"] = fmt::format("{} Mbit/s", *interface.speed_mbit);
+    if (interface.mtu) {
+      facts[interface.name + " MTU"] = std::to_string(*interface.mtu);
+    }
+    if (interface.speed_mbit) {
+      facts[interface.name + " speed"] = fmt::format("{} Mbit/s", *interface.speed_mbit);
+    }
   }
+
   facts["interfaces"] = abridged(interfaces, 16);
   add_adapter_facts(node, facts);
   Strings settings;
-  for (const auto& setting : node.mpi ? node.mpi->parameters : Settings())
-    if (setting.origin != Origin::default_value) settings.push_back(setting.name + "=" + setting.value);
-  for (const auto& [name, value] : node.environment)
-    if (name.starts_with("FI_") || name.starts_with("UCX_")) settings.push_back(fmt::format("{}={}", name, value));
+  for (const auto& setting : node.mpi ? node.mpi->parameters : Settings()) {
+    if (setting.origin != Origin::default_value) {
+      settings.push_back(setting.name + "=" + setting.value);
+    }
+  }
+
+  for (const auto& [name, value] : node.environment) {
+    if (name.starts_with("FI_") || name.starts_with("UCX_")) {
+      settings.push_back(fmt::format("{}={}", name, value));
+    }
+  }
+
   facts["settings"] = join(settings, " ");
   return facts;
 }
 
 /// "RoCE v2 on 10.1.0.0/16": what must agree for one index to work everywhere.
 std::string meaning_of(const Snapshot& node, const Gid& gid) {
-  if (gid.value.starts_with("fe80")) return gid.type + ", link-local";
+  if (gid.value.starts_with("fe80")) {
+    return gid.type + ", link-local";
+  }
+
   const auto address = Subnet::parse(gid.value);
   const std::string text = address ? std::string(without_prefix(address->address(), "::ffff:")) : "";
-  for (const auto& interface : node.interfaces)
-    for (const auto& own : interface.addresses)
-      if (const auto subnet = Subnet::parse(own); subnet && subnet->address() == text)
+  for (const auto& interface : node.interfaces) {
+    for (const auto& own : interface.addresses) {
+      if (const auto subnet = Subnet::parse(own); subnet && subnet->address() == text) {
         return gid.type + " on " + subnet->network();
+      }
+    }
+  }
+
   return gid.type + (has(text, ':') ? ", IPv6" : ", IPv4");
 }
 
@@ -85,11 +132,16 @@ std::pair<Strings, std::string> minority(const std::map<std::string, Strings>& h
                    [](const auto& a, const auto& b) { return a.second.size() > b.second.size(); });
   Strings odd, descriptions;
   for (std::size_t index = 0; index < groups.size(); ++index) {
-    if (index > 0 || groups[0].second.size() == groups[1].second.size()) append(odd, groups[index].second);
-    if (index < 8)
+    if (index > 0 || groups[0].second.size() == groups[1].second.size()) {
+      append(odd, groups[index].second);
+    }
+
+    if (index < 8) {
       descriptions.push_back(fmt::format("{}: {}", compress_hosts(groups[index].second),
                                          groups[index].first.empty() ? "none" : groups[index].first));
+    }
   }
+
   std::sort(odd.begin(), odd.end(), natural_less);
   return {odd, join(descriptions, "; ")};
 }
@@ -105,11 +157,19 @@ void ClusterComparison::add(const Snapshot& node) {
     const std::string key = finding.id.text() + finding.message + finding.fix;
     add_unique(finding.hosts, host);
     if (const auto [entry, is_new] = shared_findings_.try_emplace(key, finding);
-        !is_new && entry->second.hosts.back() != host)
+        !is_new && entry->second.hosts.back() != host) {
       entry->second.hosts.push_back(host);
+    }
   }
-  for (const auto& gap : gaps_in(node)) gaps_[{gap.what, gap.why}].push_back(host);
-  if (copy > 1) return;  // one node at two times clashes with nobody
+
+  for (const auto& gap : gaps_in(node)) {
+    gaps_[{gap.what, gap.why}].push_back(host);
+  }
+
+  if (copy > 1) {
+    return;  // one node at two times clashes with nobody
+  }
+
   note_addresses(node, verdict);
   note_fabric_tables(node);
 }
@@ -120,15 +180,23 @@ void ClusterComparison::note_addresses(const Snapshot& node, const std::optional
   uses_tcp_btl_ = uses_tcp_btl_ || !verdict || verdict->between_nodes.btl == "tcp";
   const auto eligible = uses_tcp ? tcp_interfaces(node) : std::vector<const Interface*>();
   Strings good_subnets;
-  for (const Interface* interface : eligible)
-    if (!is_host_only(node, *interface)) add_unique(good_subnets, subnet_of(*interface));
+  for (const Interface* interface : eligible) {
+    if (!is_host_only(node, *interface)) {
+      add_unique(good_subnets, subnet_of(*interface));
+    }
+  }
+
   for (const auto& interface : node.interfaces) {
-    if (interface.kind == "loopback" || interface.up != true) continue;
+    if (interface.kind == "loopback" || interface.up != true) {
+      continue;
+    }
+
     for (const auto& address : interface.addresses) {
       const std::string bare = address.substr(0, address.find('/'));
       addresses_[bare].push_back(host);
-      if (has(eligible, &interface))
+      if (has(eligible, &interface)) {
         eligible_addresses_[bare] = is_host_only(node, interface) ? join(good_subnets, ",") : "";
+      }
     }
   }
 }
@@ -138,26 +206,43 @@ void ClusterComparison::note_fabric_tables(const Snapshot& node) {
   std::set<std::int64_t> partitions;
   for (const auto& adapter : node.adapters) {
     for (const auto& port : adapter.ports) {
-      if (!port.active()) continue;
-      for (const auto& gid : port.gids)
-        if (port.link_layer == "Ethernet" && adapter.fabric == Fabric::roce)
+      if (!port.active()) {
+        continue;
+      }
+
+      for (const auto& gid : port.gids) {
+        if (port.link_layer == "Ethernet" && adapter.fabric == Fabric::roce) {
           gid_meanings_[fmt::format("{} port {} GID index {}", adapter.name, port.number, gid.index)]
                        [meaning_of(node, gid)]
                            .push_back(host);
+        }
+      }
+
       // Two limited members of a partition cannot talk, so only full membership counts.
-      for (const auto& pkey : port.link_layer == "Ethernet" ? Strings() : port.pkeys)
+      for (const auto& pkey : port.link_layer == "Ethernet" ? Strings() : port.pkeys) {
         partitions.insert(to_integer(pkey, 16).value_or(0));
+      }
     }
   }
-  if (!partitions.empty()) hosts_with_pkeys_.push_back(host);
-  for (const auto partition : partitions)
-    if ((partition & 0x8000) != 0) pkeys_[fmt::format("{:#06x}", partition)].push_back(host);
+
+  if (!partitions.empty()) {
+    hosts_with_pkeys_.push_back(host);
+  }
+
+  for (const auto partition : partitions) {
+    if ((partition & 0x8000) != 0) {
+      pkeys_[fmt::format("{:#06x}", partition)].push_back(host);
+    }
+  }
 }
 
 std::vector<NodeGroup> ClusterComparison::groups() const {
   std::vector<NodeGroup> groups;
   groups.reserve(groups_.size());
-  for (const auto& [facts, hosts] : groups_) groups.push_back({compress_hosts(hosts), hosts.size(), facts});
+  for (const auto& [facts, hosts] : groups_) {
+    groups.push_back({compress_hosts(hosts), hosts.size(), facts});
+  }
+
   std::stable_sort(groups.begin(), groups.end(),
                    [](const NodeGroup& a, const NodeGroup& b) { return a.count > b.count; });
   return groups;
@@ -166,10 +251,17 @@ std::vector<NodeGroup> ClusterComparison::groups() const {
 void ClusterComparison::add_differences(Findings& findings) const {
   // A fact that only some nodes have is covered by the list that it belongs to, such as "adapters".
   std::map<std::string, HostsBy> by_field;
-  for (const auto& [facts, hosts] : groups_)
-    for (const auto& [field, value] : facts) append(by_field[field][value], hosts);
+  for (const auto& [facts, hosts] : groups_) {
+    for (const auto& [field, value] : facts) {
+      append(by_field[field][value], hosts);
+    }
+  }
+
   for (const auto& [field, hosts_by_value] : by_field) {
-    if (hosts_by_value.size() < 2) continue;
+    if (hosts_by_value.size() < 2) {
+      continue;
+    }
+
     auto [odd, evidence] = minority(hosts_by_value);
     const bool breaks_jobs = field == "mpi" || field == "path";
     findings.push_back({"cluster.differs",
@@ -194,7 +286,10 @@ void ClusterComparison::add_differences(Findings& findings) const {
 void ClusterComparison::add_address_clashes(Findings& findings) const {
   for (const auto& [address, hosts] : addresses_) {
     const auto eligible = eligible_addresses_.find(address);
-    if (hosts.size() < 2 || eligible == eligible_addresses_.end()) continue;
+    if (hosts.size() < 2 || eligible == eligible_addresses_.end()) {
+      continue;
+    }
+
     const bool is_uplink = eligible->second.empty();
     Finding finding{"cluster.duplicate-address",
                     is_uplink || uses_tcp_btl_ ? Severity::error : Severity::warning,
@@ -217,8 +312,12 @@ void ClusterComparison::add_fabric_tables(Findings& findings) const {
     return index.substr(0, index.find(" GID")) + meaning;
   };
   std::map<std::string, int> indexes_with;
-  for (const auto& [index, hosts_by_meaning] : gid_meanings_)
-    for (const auto& entry : hosts_by_meaning) ++indexes_with[port_and(index, entry.first)];
+  for (const auto& [index, hosts_by_meaning] : gid_meanings_) {
+    for (const auto& entry : hosts_by_meaning) {
+      ++indexes_with[port_and(index, entry.first)];
+    }
+  }
+
   for (const auto& [index, hosts_by_meaning] : gid_meanings_) {
     // Routed RoCE has a subnet for each rack. Subnets matter only where one stands at several indexes.
     std::set<std::string> kinds;
@@ -228,7 +327,11 @@ void ClusterComparison::add_fabric_tables(Findings& findings) const {
                        ? meaning
                        : meaning.substr(0, meaning.find(" on ")) + (has(meaning, ':') ? "6" : ""));
     }
-    if (kinds.size() < 2) continue;
+
+    if (kinds.size() < 2) {
+      continue;
+    }
+
     auto [odd, evidence] = minority(hosts_by_meaning);
     findings.push_back({"cluster.gid-mismatch",
                         Severity::warning,
@@ -239,13 +342,14 @@ void ClusterComparison::add_fabric_tables(Findings& findings) const {
                         {},
                         std::move(odd)});
   }
+
   const auto widest = std::max_element(pkeys_.begin(), pkeys_.end(),
                                        [](const auto& a, const auto& b) { return a.second.size() < b.second.size(); });
   const std::set<std::string> members =
       widest == pkeys_.end() ? std::set<std::string>() : std::set(widest->second.begin(), widest->second.end());
   Strings outside = hosts_with_pkeys_;
   std::erase_if(outside, [&](const std::string& host) { return members.contains(host); });
-  if (!outside.empty() && hosts_with_pkeys_.size() > 1)
+  if (!outside.empty() && hosts_with_pkeys_.size() > 1) {
     findings.push_back({"cluster.no-common-pkey",
                         Severity::error,
                         "no partition has all nodes as full members",
@@ -254,6 +358,7 @@ void ClusterComparison::add_fabric_tables(Findings& findings) const {
                         "add these nodes to the partition in the subnet manager's partitions.conf",
                         {},
                         outside});
+  }
 }
 
 Findings ClusterComparison::findings() const {
@@ -261,15 +366,23 @@ Findings ClusterComparison::findings() const {
   add_differences(findings);
   add_address_clashes(findings);
   add_fabric_tables(findings);
-  for (const auto& entry : shared_findings_) findings.push_back(entry.second);
-  for (auto& finding : findings) std::sort(finding.hosts.begin(), finding.hosts.end(), natural_less);
+  for (const auto& entry : shared_findings_) {
+    findings.push_back(entry.second);
+  }
+
+  for (auto& finding : findings) {
+    std::sort(finding.hosts.begin(), finding.hosts.end(), natural_less);
+  }
+
   return findings;
 }
 
 NotChecked ClusterComparison::gaps() const {
   NotChecked gaps;
-  for (const auto& [gap, hosts] : gaps_)
+  for (const auto& [gap, hosts] : gaps_) {
     gaps.push_back({gap.first + (hosts.size() < size() ? " on " + compress_hosts(hosts) : ""), gap.second});
+  }
+
   return gaps;
 }
 

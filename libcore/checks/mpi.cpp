@@ -7,11 +7,17 @@ namespace {
 
 void check_unused_fabric(const Snapshot& node, const MpiPath& path, Findings& findings) {
   const Adapter* best = nullptr;
-  for (const auto& adapter : node.adapters)
+  for (const auto& adapter : node.adapters) {
     if (adapter.active() && adapter.fabric != Fabric::unknown && adapter.seen_by_verbs.value_or(true) &&
-        (best == nullptr || (best->is_software() && !adapter.is_software())))
+        (best == nullptr || (best->is_software() && !adapter.is_software()))) {
       best = &adapter;
-  if (best == nullptr || !path.uses_kernel_tcp()) return;
+    }
+  }
+
+  if (best == nullptr || !path.uses_kernel_tcp()) {
+    return;
+  }
+
   // Software RDMA is no faster than TCP, so leaving it unused is no fault.
   Finding finding{"mpi.fabric-unused", best->is_software() ? Severity::info : Severity::warning,
                   fmt::format("{} ({}{}) is up, and MPI will use TCP instead", best->name,
@@ -25,55 +31,71 @@ void check_unused_fabric(const Snapshot& node, const MpiPath& path, Findings& fi
 
 void check_mpi_installation(const Snapshot& node, Findings& findings) {
   if (!node.mpi) {
-    if (node.source == Source::live)
+    if (node.source == Source::live) {
       findings.push_back({"mpi.missing", Severity::info, "no MPI was found, so its settings could not be checked",
                           "there is no mpirun on the PATH", "load its module, or pass --mpi PATH"});
+    }
+
     return;
   }
+
   const MpiFacts& mpi = *node.mpi;
-  for (const auto& [program, owner] : mpi.foreign_programs)
+  for (const auto& [program, owner] : mpi.foreign_programs) {
     findings.push_back({"mpi.launcher-mismatch", Severity::error,
                         program + " belongs to another MPI than the launcher, so N ranks run as N jobs of one rank",
                         fmt::format("it uses {}, and {} is {}", owner, mpi.mpirun, mpi_on(node).title_of(mpi.version)),
                         mpi.mpicc.empty()
                             ? "start it with the launcher of its own MPI"
                             : fmt::format("build with {}, or start it with the launcher of its own MPI", mpi.mpicc)});
-  if (!mpi.libfabric.empty() && !mpi.own_libfabric.empty() && mpi.libfabric != mpi.own_libfabric)
+  }
+
+  if (!mpi.libfabric.empty() && !mpi.own_libfabric.empty() && mpi.libfabric != mpi.own_libfabric) {
     findings.push_back({"mpi.foreign-libfabric", Severity::warning,
                         "LD_LIBRARY_PATH makes MPI load another libfabric than its own",
                         fmt::format("it loads {} instead of {}", mpi.libfabric, mpi.own_libfabric),
                         fmt::format("take {} out of LD_LIBRARY_PATH, or: unset LD_LIBRARY_PATH",
                                     fs::path(mpi.libfabric).parent_path().string())});
+  }
+
   const fs::path library_folder = fs::path(mpi.libfabric).parent_path();
-  for (const auto& folder : split(value_or(node.environment, "FI_PROVIDER_PATH"), ":@+"))
+  for (const auto& folder : split(value_or(node.environment, "FI_PROVIDER_PATH"), ":@+")) {
     if (!mpi.libfabric.empty() && !has(node.missing_paths, folder) && !folder.starts_with(library_folder.string()) &&
-        !("/usr" + folder).starts_with(library_folder.string()))
+        !("/usr" + folder).starts_with(library_folder.string())) {
       findings.push_back(
           {"mpi.foreign-libfabric", Severity::warning, "FI_PROVIDER_PATH loads providers from outside MPI's libfabric",
            fmt::format("it names {}, and MPI loads {}", folder, mpi.libfabric), "unset FI_PROVIDER_PATH"});
+    }
+  }
 }
 
 void check_mpi_path(const Snapshot& node, Findings& findings) {
   const auto verdict = predict(node);
-  if (!verdict) return;
+  if (!verdict) {
+    return;
+  }
+
   const MpiPath& local = verdict->within_node;
-  if (!local.works)
+  if (!local.works) {
     findings.push_back(mpi_on(node).explain_no_start(node).value_or(
         Finding{"mpi.cannot-start", Severity::error, "a job cannot run on this node with these settings", local.reason,
                 "correct the setting named above; see: ompitool params lint"}));
-  else if (!verdict->between_nodes.works)
+  } else if (!verdict->between_nodes.works) {
     findings.push_back({"mpi.single-node-only", Severity::info, "jobs can run on this node only",
                         verdict->between_nodes.reason, "nothing, if that is intended"});
-  else if (local.uses_kernel_tcp() && local.provider != "shm")
+  } else if (local.uses_kernel_tcp() && local.provider != "shm") {
     findings.push_back(mpi_on(node).advise_shared_memory(
         node, local,
         {"mpi.no-shared-memory", Severity::warning, "ranks on one node will talk over TCP, not shared memory",
          local.summary() + ": " + local.reason, ""}));
+  }
+
   check_unused_fabric(node, verdict->between_nodes, findings);
 }
 
 void check_own_kind_of_mpi(const Snapshot& node, Findings& findings) {
-  if (const auto verdict = predict(node)) mpi_on(node).check(node, *verdict, findings);
+  if (const auto verdict = predict(node)) {
+    mpi_on(node).check(node, *verdict, findings);
+  }
 }
 
 }  // namespace ompitool

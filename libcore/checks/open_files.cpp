@@ -10,11 +10,15 @@ void check_open_files(const Snapshot& node, Findings& findings) {
   constexpr std::int64_t for_itself = 20;
 
   const std::int64_t limit = node.limits.open_files.value_or(-1);
-  if (limit < 0 || !node.processors || !node.mpi) return;
+  if (limit < 0 || !node.processors || !node.mpi) {
+    return;
+  }
 
   const std::int64_t needed = for_itself + for_each_rank * node.processors->cores;
   const bool launcher_raises_it = !has(Strings{"", "0"}, node.parameter("opal_set_max_sys_limits"));
-  if (limit >= needed || launcher_raises_it) return;
+  if (limit >= needed || launcher_raises_it) {
+    return;
+  }
 
   findings.push_back(
       {"limits.open-files", Severity::warning, "too few files may be open for mpirun to start a rank on every core",

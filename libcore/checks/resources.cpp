@@ -34,24 +34,47 @@ struct NodeNames {
 NodeNames names_on(const Snapshot& node) {
   NodeNames names;
   for (const auto& interface : node.interfaces) {
-    if (interface.addresses.empty()) continue;
+    if (interface.addresses.empty()) {
+      continue;
+    }
+
     names.interfaces.push_back(interface.name);
-    if (interface.up != true || is_host_only(node, interface) || subnet_of(interface).empty()) continue;
+    if (interface.up != true || is_host_only(node, interface) || subnet_of(interface).empty()) {
+      continue;
+    }
+
     add_unique(names.subnets, subnet_of(interface));
     names.networks.push_back(interface.name);
   }
+
   for (const auto& adapter : node.adapters) {
     names.devices.push_back(adapter.name);
-    if (adapter.active()) names.active_devices.push_back(adapter.name);
-    for (const auto& name : adapter.interfaces)
-      if (adapter.active() && has(names.interfaces, name)) add_unique(names.rdma_networks, name);
+    if (adapter.active()) {
+      names.active_devices.push_back(adapter.name);
+    }
+
+    for (const auto& name : adapter.interfaces) {
+      if (adapter.active() && has(names.interfaces, name)) {
+        add_unique(names.rdma_networks, name);
+      }
+    }
+
     for (const auto& port : adapter.ports) {
       names.ports.push_back(fmt::format("{}:{}", adapter.name, port.number));
-      if (port.active()) names.active_ports.push_back(names.ports.back());
-      for (const auto& gid : port.gids) add_unique(names.gid_indices, std::to_string(gid.index));
-      for (const auto& pkey : port.pkeys) add_unique(names.pkeys, pkey);
+      if (port.active()) {
+        names.active_ports.push_back(names.ports.back());
+      }
+
+      for (const auto& gid : port.gids) {
+        add_unique(names.gid_indices, std::to_string(gid.index));
+      }
+
+      for (const auto& pkey : port.pkeys) {
+        add_unique(names.pkeys, pkey);
+      }
     }
   }
+
   return names;
 }
 
@@ -112,7 +135,9 @@ Resource path_resource(const Snapshot& node) {
 
 Resource provider_resource(const std::vector<Provider>& entries) {
   Strings providers;
-  for (const auto& provider : entries) add_unique(providers, provider.name);
+  for (const auto& provider : entries) {
+    add_unique(providers, provider.name);
+  }
 
   // "tcp;ofi_rxm" answers to either of its parts.
   const auto is_provider = [providers](const std::string& entry) {
@@ -131,8 +156,10 @@ std::vector<Resource> resources_of(const Snapshot& node) {
   std::vector<Resource> resources = network_resources(node, names);
   append(resources, adapter_resources(names));
   resources.push_back(path_resource(node));
-  if (node.libfabric && node.libfabric->problem.empty())
+  if (node.libfabric && node.libfabric->problem.empty()) {
     resources.push_back(provider_resource(node.libfabric->providers));
+  }
+
   return resources;
 }
 
@@ -141,12 +168,17 @@ void check_setting(const Resource& resource, const Setting& setting, bool is_par
   Strings missing, kept;
   for (const auto& entry : entries) {
     const bool exists = resource.exists ? resource.exists(entry) : has(resource.present, entry);
-    if (exists || entry == "all" || entry == "auto")
+    if (exists || entry == "all" || entry == "auto") {
       kept.push_back(entry);
-    else
+    } else {
       missing.push_back(entry);
+    }
   }
-  if (missing.empty()) return;
+
+  if (missing.empty()) {
+    return;
+  }
+
   const std::string variable = (is_parameter ? "OMPI_MCA_" : "") + setting.name;
   Finding finding{
       "setting.missing-resource",
@@ -160,12 +192,17 @@ void check_setting(const Resource& resource, const Setting& setting, bool is_par
       setting.file,
       setting.line};
   // Among several, only the administrator knows which was meant.
-  if (kept.empty() && resource.suitable.size() == 1) kept = resource.suitable;
-  if (kept.empty())
+  if (kept.empty() && resource.suitable.size() == 1) {
+    kept = resource.suitable;
+  }
+
+  if (kept.empty()) {
     finding.fix = (setting.file.empty() ? "unset " + variable : "remove the line") +
                   (resource.suitable.empty() ? "" : "\nor choose from " + abridged(resource.suitable, 12));
-  else
+  } else {
     finding = fixed_by(std::move(finding), {{variable, join(kept, resource.kind == std::string("path") ? ":" : ",")}});
+  }
+
   findings.push_back(std::move(finding));
 }
 
@@ -175,16 +212,22 @@ void check_named_resources(const Snapshot& node, Findings& findings) {
   Settings settings = node.mpi ? node.mpi->parameters : Settings();
   std::erase_if(settings, [](const Setting& setting) { return setting.origin == Origin::default_value; });
   const std::size_t parameters = settings.size();
-  for (const auto& [name, value] : node.environment)
-    if (!name.starts_with("OMPI_MCA_") && (!node.mpi || mpi_on(node).reads_variable(name)))
+  for (const auto& [name, value] : node.environment) {
+    if (!name.starts_with("OMPI_MCA_") && (!node.mpi || mpi_on(node).reads_variable(name))) {
       settings.push_back({name, value, Origin::environment});
-  for (const auto& resource : resources_of(node))
-    for (std::size_t index = 0; index < settings.size(); ++index)
+    }
+  }
+
+  for (const auto& resource : resources_of(node)) {
+    for (std::size_t index = 0; index < settings.size(); ++index) {
       if (const Setting& setting = settings[index];
           !setting.value.starts_with('^') &&
           std::any_of(resource.settings.begin(), resource.settings.end(),
-                      [&](const std::string& pattern) { return glob_matches(pattern, setting.name); }))
+                      [&](const std::string& pattern) { return glob_matches(pattern, setting.name); })) {
         check_setting(resource, setting, index < parameters, findings);
+      }
+    }
+  }
 }
 
 }  // namespace ompitool

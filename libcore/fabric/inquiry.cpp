@@ -16,7 +16,10 @@ void open_domain(const Libfabric& library, const std::string& provider) {
   hints->mode = ~std::uint64_t{0};
   hints->domain_attr->mr_mode = ~3;
   const FabricInfo info = library.query(hints.get());
-  if (!info) return;
+  if (!info) {
+    return;
+  }
+
   fid_fabric* fabric = nullptr;
   library.check(library.fabric_(info->fabric_attr, &fabric, nullptr), "fi_fabric");
   const Owned<fid_fabric> fabric_owner(fabric, close_fabric_object<fid_fabric>);
@@ -32,18 +35,24 @@ FabricLibrary survey_libfabric(const FabricInquiry& inquiry) {
     facts.path = library.path();
     facts.version = library.version();
     facts.providers = find_providers(library, {});
-    if (inquiry.query.mpi) facts.for_mpi = find_providers(library, inquiry.query);
+    if (inquiry.query.mpi) {
+      facts.for_mpi = find_providers(library, inquiry.query);
+    }
   } catch (const Error& error) {
     facts.problem = error.what();
   }
+
   // These two are listed even where a job could not open them.
   for (const char* provider : {"cxi", "efa"}) {
     try {
-      if (find_by(facts.providers, &Provider::name, provider) != nullptr) open_domain(Libfabric::load(), provider);
+      if (find_by(facts.providers, &Provider::name, provider) != nullptr) {
+        open_domain(Libfabric::load(), provider);
+      }
     } catch (const Error& error) {
       facts.domain_errors[provider] = error.what();
     }
   }
+
   return facts;
 }
 
@@ -58,7 +67,9 @@ struct ParameterListing {
   OMPITOOL_FIELDS(parameters)
 };
 
-ParameterListing read_parameters(const Nothing& /*request*/) { return {Libfabric::load().parameters()}; }
+ParameterListing read_parameters(const Nothing& /*request*/) {
+  return {Libfabric::load().parameters()};
+}
 
 const HelperTask survey_task("libfabric", survey_libfabric);
 const HelperTask providers_task("providers", read_providers);
@@ -74,6 +85,8 @@ std::vector<Parameter> list_libfabric_parameters(double timeout) {
   return parameters_task.run({}, "libfabric", timeout).parameters;
 }
 
-std::unique_ptr<Child> start_libfabric_survey(const FabricInquiry& inquiry) { return survey_task.start(inquiry); }
+std::unique_ptr<Child> start_libfabric_survey(const FabricInquiry& inquiry) {
+  return survey_task.start(inquiry);
+}
 
 }  // namespace ompitool

@@ -16,16 +16,23 @@ const Libfabric& Libfabric::load(const std::string& path) {
   return instance;
 }
 
-FabricInfo Libfabric::new_hints() const { return {dupinfo_(nullptr), freeinfo_}; }
+FabricInfo Libfabric::new_hints() const {
+  return {dupinfo_(nullptr), freeinfo_};
+}
 
 FabricInfo Libfabric::query(const fi_info* hints, std::uint32_t api, std::uint64_t flags) const {
   fi_info* list = nullptr;
   const int status = getinfo_(std::min(api, version_()), nullptr, nullptr, flags, hints, &list);
-  if (status != -FI_ENODATA) check(status, "fi_getinfo");
+  if (status != -FI_ENODATA) {
+    check(status, "fi_getinfo");
+  }
+
   return {status == 0 ? list : nullptr, freeinfo_};
 }
 
-std::string Libfabric::version() const { return fmt::format("{}.{}", FI_MAJOR(version_()), FI_MINOR(version_())); }
+std::string Libfabric::version() const {
+  return fmt::format("{}.{}", FI_MAJOR(version_()), FI_MINOR(version_()));
+}
 
 std::string Libfabric::path() const {
   Dl_info place{};
@@ -47,11 +54,14 @@ std::vector<Parameter> Libfabric::parameters() const {
                           .type = types.contains(item.type) ? types.at(item.type) : "string",
                           .help = or_empty(item.help_string)});
   }
+
   return parameters;
 }
 
 void Libfabric::check(long status, const char* call) const {
-  if (status < 0) throw unavailable("{} failed: {}", call, strerror_(static_cast<int>(-status)));
+  if (status < 0) {
+    throw unavailable("{} failed: {}", call, strerror_(static_cast<int>(-status)));
+  }
 }
 
 }  // namespace ompitool

@@ -48,6 +48,8 @@ void close_fabric_object(Object* object) {
   fi_close(&object->fid);
 }
 
-inline std::string or_empty(const char* text) { return text != nullptr ? text : ""; }
+inline std::string or_empty(const char* text) {
+  return text != nullptr ? text : "";
+}
 
 }  // namespace ompitool

@@ -28,7 +28,9 @@ struct Provider {
 
 /// What a real transfer showed of a provider.
 enum class Proof { skipped, ok, failed };
-constexpr auto enum_names(Proof /*any*/) { return std::array{"skipped", "ok", "failed"}; }
+constexpr auto enum_names(Proof /*any*/) {
+  return std::array{"skipped", "ok", "failed"};
+}
 
 /// How a provider fared in a checked transfer; empty if none was asked for.
 struct ProviderProof {
@@ -80,7 +82,9 @@ struct FabricLibrary {
 
 /// How an MPI reorders libfabric's list.
 enum class ProviderOrder { unchanged, efa_first, hardware_first };
-constexpr auto enum_names(ProviderOrder /*any*/) { return std::array{"unchanged", "efa first", "hardware first"}; }
+constexpr auto enum_names(ProviderOrder /*any*/) {
+  return std::array{"unchanged", "efa first", "hardware first"};
+}
 
 /// What an MPI asks of a provider, besides reliable datagrams in the order of sending.
 struct ProviderNeeds {

@@ -6,7 +6,10 @@ namespace ompitool {
 
 std::string as_exports(const StringMap& settings) {
   Strings lines;
-  for (const auto& [name, value] : settings) lines.push_back(fmt::format("export {}={}", name, shell_quote(value)));
+  for (const auto& [name, value] : settings) {
+    lines.push_back(fmt::format("export {}={}", name, shell_quote(value)));
+  }
+
   return join(lines, "\n");
 }
 
@@ -16,7 +19,10 @@ void sort_by_severity(Findings& findings) {
 }
 
 Finding fixed_by(Finding finding, StringMap settings) {
-  if (!settings.empty()) finding.fix = as_exports(settings) + (finding.fix.empty() ? "" : "\n") + finding.fix;
+  if (!settings.empty()) {
+    finding.fix = as_exports(settings) + (finding.fix.empty() ? "" : "\n") + finding.fix;
+  }
+
   finding.settings = std::move(settings);
   return finding;
 }

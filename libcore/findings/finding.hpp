@@ -7,7 +7,9 @@ namespace ompitool {
 
 /// The gravest comes first.
 enum class Severity { error, warning, info };
-constexpr auto enum_names(Severity /*any*/) { return std::array{"error", "warning", "info"}; }
+constexpr auto enum_names(Severity /*any*/) {
+  return std::array{"error", "warning", "info"};
+}
 
 /// Something that is wrong, how we know, and what to do. The three texts are for people: logic reads the other fields.
 struct Finding {

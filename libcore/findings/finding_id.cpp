@@ -23,14 +23,21 @@ bool FindingId::matches_any(const Strings& patterns) const {
 
 Strings remarks_on_unknown_ids(const Strings& patterns) {
   Strings ids;
-  for (const FindingKind& kind : finding_kinds) ids.emplace_back(kind.id);
+  for (const FindingKind& kind : finding_kinds) {
+    ids.emplace_back(kind.id);
+  }
+
   Strings remarks;
   for (const auto& pattern : patterns) {
     const auto matches = [&](const std::string& id) { return glob_matches(pattern, id); };
-    if (std::any_of(ids.begin(), ids.end(), matches)) continue;
+    if (std::any_of(ids.begin(), ids.end(), matches)) {
+      continue;
+    }
+
     remarks.push_back(fmt::format("--ignore '{}' matches no finding id; the nearest is {}", printable(pattern),
                                   nearest_to_pattern(pattern, ids)));
   }
+
   return remarks;
 }
 

@@ -11,8 +11,12 @@ class FindingId {
   constexpr FindingId() = default;
 
   consteval FindingId(const char* literal) : text_(literal) {
-    for (const FindingKind& kind : finding_kinds)
-      if (kind.id == text_) return;
+    for (const FindingKind& kind : finding_kinds) {
+      if (kind.id == text_) {
+        return;
+      }
+    }
+
     throw "this id is not in libcore/findings/table.hpp";
   }
 

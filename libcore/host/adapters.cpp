@@ -10,7 +10,9 @@ namespace {
 constexpr const char* infiniband_class = "/sys/class/infiniband/";
 
 /// "4: ACTIVE" gives "ACTIVE".
-std::string label(const std::string& text) { return std::string(trim(text.substr(text.find(':') + 1))); }
+std::string label(const std::string& text) {
+  return std::string(trim(text.substr(text.find(':') + 1)));
+}
 
 std::string port_folder(const std::string& adapter, int number) {
   return fmt::format("{}{}/ports/{}/", infiniband_class, adapter, number);
@@ -27,8 +29,12 @@ std::map<std::string, std::int64_t> read_errors(Root& root, const std::string& f
                                 "hw_counters/send_err",
                                 "hw_counters/local_ack_timeout_err"};
   std::map<std::string, std::int64_t> errors;
-  for (const char* name : names)
-    if (const auto count = to_integer(root.read_optional(folder + name))) errors[fs::path(name).filename()] = *count;
+  for (const char* name : names) {
+    if (const auto count = to_integer(root.read_optional(folder + name))) {
+      errors[fs::path(name).filename()] = *count;
+    }
+  }
+
   return errors;
 }
 
@@ -40,12 +46,17 @@ void read_tables(Root& root, const std::string& folder, Port& port) {
     };
     const std::string gid = entry("gids");
     gap = without_prefix(gid, "fe80").find_first_not_of("0:") == std::string_view::npos ? gap + 1 : 0;
-    if (gap == 0) port.gids.push_back({index, gid, entry("gid_attrs/types"), entry("gid_attrs/ndevs")});
+    if (gap == 0) {
+      port.gids.push_back({index, gid, entry("gid_attrs/types"), entry("gid_attrs/ndevs")});
+    }
   }
+
   for (int index = 0, gap = 0; gap < 8 && index < 1024; ++index) {
     const std::string pkey = root.read_optional(fmt::format("{}pkeys/{}", folder, index));
     gap = (to_integer(pkey, 16).value_or(0) & 0x7fff) == 0 ? gap + 1 : 0;
-    if (gap == 0) add_unique(port.pkeys, pkey);
+    if (gap == 0) {
+      add_unique(port.pkeys, pkey);
+    }
   }
 }
 
@@ -54,7 +65,10 @@ Port read_port(Root& root, const std::string& adapter, int number, bool brief) {
   Port port{.number = number,
             .state = label(root.read(folder + "state")),
             .link_layer = root.read_optional(folder + "link_layer")};
-  if (brief) return port;
+  if (brief) {
+    return port;
+  }
+
   port.physical_state = label(root.read(folder + "phys_state"));
   port.rate = port.active() ? root.read(folder + "rate") : root.read_optional(folder + "rate");
   port.lid = root.read_optional(folder + "lid");
@@ -68,8 +82,13 @@ std::string driver_of(const Root& root, const std::string& folder, const std::st
   static const StringMap short_names = {{"mlx5_core", "mlx5"}, {"mlx4_core", "mlx4"}, {"ib_qib", "qib"},
                                         {"ib_mthca", "mthca"}, {"enic", "usnic"},     {"usnic_verbs", "usnic"}};
   const std::string description = root.read_optional(folder + "/node_desc");
-  if (description.starts_with("Software iWARP")) return "siw";
-  if (description == "rxe" || root.exists(folder + "/parent")) return "rxe";
+  if (description.starts_with("Software iWARP")) {
+    return "siw";
+  }
+  if (description == "rxe" || root.exists(folder + "/parent")) {
+    return "rxe";
+  }
+
   const std::string driver = root.link_name(folder + "/device/driver");
   return driver.empty() ? driver_from_name(name) : value_or(short_names, driver, driver);
 }
@@ -81,38 +100,60 @@ Adapter read_adapter(Root& root, const std::string& name, bool brief) {
   for (const auto& number : root.list(folder + "/ports")) {
     const Port& port =
         adapter.ports.emplace_back(read_port(root, name, static_cast<int>(to_integer(number).value_or(0)), brief));
-    if (link_layer.empty() || port.active()) link_layer = port.link_layer;
+    if (link_layer.empty() || port.active()) {
+      link_layer = port.link_layer;
+    }
   }
+
   adapter.fabric = fabric_of(adapter.driver, link_layer, label(root.read_optional(folder + "/node_type")));
-  if (brief) return adapter;
+  if (brief) {
+    return adapter;
+  }
+
   adapter.firmware = root.read_optional(folder + "/fw_ver");
   adapter.board = root.read_optional(folder + "/board_id");
   adapter.pci = collect_pci(root, folder + "/device");
   adapter.interfaces = root.list(folder + "/device/net");
-  for (const auto& port : adapter.ports)
+  for (const auto& port : adapter.ports) {
     if (const auto interface = root.read_optional(port_folder(name, port.number) + "gid_attrs/ndevs/0");
-        !interface.empty())
+        !interface.empty()) {
       add_unique(adapter.interfaces, interface);
-  for (const auto& port : adapter.ports)  // a VLAN on top shows only in the GID table
-    for (const auto& gid : port.gids)
-      if (!gid.interface.empty()) add_unique(adapter.interfaces, gid.interface);
+    }
+  }
+
+  for (const auto& port : adapter.ports) {  // a VLAN on top shows only in the GID table
+    for (const auto& gid : port.gids) {
+      if (!gid.interface.empty()) {
+        add_unique(adapter.interfaces, gid.interface);
+      }
+    }
+  }
+
   // An iWARP port names its interface only through its GID, which starts with the MAC address.
   if (adapter.fabric != Fabric::iwarp || !adapter.interfaces.empty() || adapter.ports.empty() ||
-      adapter.ports[0].gids.empty())
+      adapter.ports[0].gids.empty()) {
     return adapter;
+  }
+
   const std::string mac = replace_all(adapter.ports[0].gids[0].value, ":", "").substr(0, 12);
-  for (const auto& interface : root.list("/sys/class/net"))
-    if (replace_all(root.read_optional("/sys/class/net/" + interface + "/address"), ":", "") == mac)
+  for (const auto& interface : root.list("/sys/class/net")) {
+    if (replace_all(root.read_optional("/sys/class/net/" + interface + "/address"), ":", "") == mac) {
       adapter.interfaces.push_back(interface);
+    }
+  }
+
   return adapter;
 }
 
 void add_device_nodes(const Root& root, std::vector<Adapter>& adapters) {
   StringMap nodes;
-  for (const auto& node : root.list("/sys/class/infiniband_verbs"))
+  for (const auto& node : root.list("/sys/class/infiniband_verbs")) {
     nodes[root.read_optional("/sys/class/infiniband_verbs/" + node + "/ibdev")] = node;
-  for (auto& adapter : adapters)
+  }
+
+  for (auto& adapter : adapters) {
     adapter.device_node = root.device_state("/dev/infiniband/" + value_or(nodes, adapter.name, "none"));
+  }
 }
 
 /// Fabrics outside the RDMA subsystem.
@@ -120,9 +161,15 @@ void add_other_fabrics(Root& root, std::vector<Adapter>& adapters) {
   for (const auto& [kind, prefix, fabric] :
        {std::tuple{"cxi", "cxi", Fabric::slingshot}, {"gni", "kgni", Fabric::ugni}, {"bxi", "bxi", Fabric::portals}}) {
     Strings names = root.list(fmt::format("/sys/class/{}", kind));
-    if (names.empty() && root.exists(fmt::format("/dev/{}0", prefix))) names = {fmt::format("{}0", prefix)};
+    if (names.empty() && root.exists(fmt::format("/dev/{}0", prefix))) {
+      names = {fmt::format("{}0", prefix)};
+    }
+
     for (const auto& name : names) {
-      if (!name.starts_with(prefix)) continue;
+      if (!name.starts_with(prefix)) {
+        continue;
+      }
+
       const std::string device = fmt::format("/sys/class/{}/{}/device", kind, name);
       Adapter adapter{.name = name,
                       .driver = prefix,
@@ -130,11 +177,17 @@ void add_other_fabrics(Root& root, std::vector<Adapter>& adapters) {
                       .interfaces = root.list(device + "/net"),
                       .pci = collect_pci(root, device)};
       // No public source tells what BXI calls its device files.
-      if (adapter.fabric != Fabric::portals) adapter.device_node = root.device_state("/dev/" + name);
-      for (const auto& interface : adapter.interfaces)
+      if (adapter.fabric != Fabric::portals) {
+        adapter.device_node = root.device_state("/dev/" + name);
+      }
+
+      for (const auto& interface : adapter.interfaces) {
         if (const auto state = root.read("/sys/class/net/" + interface + "/operstate");
-            state == "up" || state == "down")
+            state == "up" || state == "down") {
           adapter.ports.push_back({.state = state == "up" ? "ACTIVE" : "DOWN", .link_layer = "Ethernet"});
+        }
+      }
+
       adapters.push_back(std::move(adapter));
     }
   }
@@ -144,8 +197,12 @@ void add_other_fabrics(Root& root, std::vector<Adapter>& adapters) {
 
 std::string driver_from_name(const std::string& name) {
   for (const char* driver :
-       {"mlx5", "mlx4", "mthca", "hfi1", "qib", "efa", "usnic", "siw", "rxe", "irdma", "bnxt_re", "cxgb4", "qedr"})
-    if (name.starts_with(driver)) return driver;
+       {"mlx5", "mlx4", "mthca", "hfi1", "qib", "efa", "usnic", "siw", "rxe", "irdma", "bnxt_re", "cxgb4", "qedr"}) {
+    if (name.starts_with(driver)) {
+      return driver;
+    }
+  }
+
   return "";
 }
 
@@ -153,25 +210,43 @@ Fabric fabric_of(const std::string& driver, const std::string& link_layer, const
   static const std::map<std::string, Fabric> by_driver = {
       {"hfi1", Fabric::omnipath}, {"qib", Fabric::truescale}, {"efa", Fabric::efa}, {"usnic", Fabric::usnic},
       {"siw", Fabric::iwarp},     {"cxgb4", Fabric::iwarp},   {"rxe", Fabric::roce}};
-  if (by_driver.contains(driver)) return by_driver.at(driver);
-  if (node_type == "RNIC") return Fabric::iwarp;
-  if (link_layer == "Ethernet") return Fabric::roce;
+  if (by_driver.contains(driver)) {
+    return by_driver.at(driver);
+  }
+  if (node_type == "RNIC") {
+    return Fabric::iwarp;
+  }
+  if (link_layer == "Ethernet") {
+    return Fabric::roce;
+  }
+
   return link_layer == "InfiniBand" ? Fabric::infiniband : Fabric::unknown;
 }
 
 std::vector<Adapter> collect_adapters(Root& root, bool brief) {
   std::vector<Adapter> adapters;
-  for (const auto& name : root.list(infiniband_class)) adapters.push_back(read_adapter(root, name, brief));
-  if (!brief) add_device_nodes(root, adapters);
+  for (const auto& name : root.list(infiniband_class)) {
+    adapters.push_back(read_adapter(root, name, brief));
+  }
+
+  if (!brief) {
+    add_device_nodes(root, adapters);
+  }
+
   add_other_fabrics(root, adapters);
   return adapters;
 }
 
 void note_rising_counters(Root& root, std::vector<Adapter>& adapters) {
-  for (auto& adapter : adapters)
-    for (auto& port : adapter.ports)
-      for (const auto& [name, count] : read_errors(root, port_folder(adapter.name, port.number)))
-        if (port.errors.contains(name) && std::exchange(port.errors[name], count) < count) port.rising.push_back(name);
+  for (auto& adapter : adapters) {
+    for (auto& port : adapter.ports) {
+      for (const auto& [name, count] : read_errors(root, port_folder(adapter.name, port.number))) {
+        if (port.errors.contains(name) && std::exchange(port.errors[name], count) < count) {
+          port.rising.push_back(name);
+        }
+      }
+    }
+  }
 }
 
 }  // namespace ompitool

@@ -51,6 +51,7 @@ std::string try_cma(double timeout) {
   } catch (const Error& error) {  // a seccomp filter may answer with SIGSYS
     rethrow_if_interrupted(error);
   }
+
   owner->finish(Deadline(1));
   return result;
 }

@@ -27,9 +27,11 @@ void collect_limits(Root& root, Snapshot& snapshot) {
   const std::string status = root.read_optional("/proc/self/status");
   constexpr std::int64_t ipc_lock = 1 << 14;
   limits.may_lock_anything = (to_integer(word_after(status, "CapEff:"), 16).value_or(0) & ipc_lock) != 0;
-  for (const auto& process : root.list("/proc"))
-    if (to_integer(process) && root.read_optional("/proc/" + process + "/comm") == "slurmd")
+  for (const auto& process : root.list("/proc")) {
+    if (to_integer(process) && root.read_optional("/proc/" + process + "/comm") == "slurmd") {
       limits.slurmd_memlock = soft_limit(root, process, "Max locked memory");
+    }
+  }
 
   SingleCopy& single_copy = snapshot.single_copy;
   single_copy.seccomp = word_after(status, "Seccomp:") == "2";
@@ -39,7 +41,10 @@ void collect_limits(Root& root, Snapshot& snapshot) {
   snapshot.ime =
       mentions(root.read_optional("/proc/mounts"), " fuse.ime") || root.exists("/opt/ddn/ime/lib/libim_client.so");
 
-  if (!root.is_live()) return;
+  if (!root.is_live()) {
+    return;
+  }
+
   limits.shm_writable = access("/dev/shm", W_OK) == 0;
   if (struct statvfs space{}; statvfs("/dev/shm", &space) == 0 && space.f_blocks > 0) {
     limits.shm_bytes = space.f_blocks * space.f_frsize;

@@ -8,11 +8,18 @@ namespace ompitool {
 
 bool interface_listed(const Interface& interface, const Strings& entries) {
   for (const auto& entry : entries) {
-    if (entry == interface.name) return true;
+    if (entry == interface.name) {
+      return true;
+    }
+
     const auto subnet = Subnet::parse(entry);
-    for (const auto& text : interface.addresses)
-      if (const auto address = Subnet::parse(text); subnet && address && subnet->contains(*address)) return true;
+    for (const auto& text : interface.addresses) {
+      if (const auto address = Subnet::parse(text); subnet && address && subnet->contains(*address)) {
+        return true;
+      }
+    }
   }
+
   return false;
 }
 
@@ -21,21 +28,35 @@ std::vector<const Interface*> tcp_interfaces(const Snapshot& node) {
   const Strings exclude =
       split(node.setting("btl_tcp_if_exclude") != nullptr ? node.parameter("btl_tcp_if_exclude") : "127.0.0.1/8");
   std::vector<const Interface*> eligible;
-  for (const auto& interface : node.interfaces)
+  for (const auto& interface : node.interfaces) {
     if (interface.up == true && !interface.addresses.empty() &&
-        (include.empty() ? !interface_listed(interface, exclude) : interface_listed(interface, include)))
+        (include.empty() ? !interface_listed(interface, exclude) : interface_listed(interface, include))) {
       eligible.push_back(&interface);
+    }
+  }
+
   return eligible;
 }
 
 bool is_host_only(const Snapshot& node, const Interface& interface) {
-  if (interface.default_route) return false;
+  if (interface.default_route) {
+    return false;
+  }
+
   // A service processor's USB port has one link-local address, the same on every node.
-  if (subnet_of(interface).starts_with("169.254.") && interface.addresses.size() == 1) return true;
-  if (interface.kind == "dummy")
+  if (subnet_of(interface).starts_with("169.254.") && interface.addresses.size() == 1) {
+    return true;
+  }
+
+  if (interface.kind == "dummy") {
     return std::none_of(node.adapters.begin(), node.adapters.end(),
                         [&](const Adapter& adapter) { return has(adapter.interfaces, interface.name); });
-  if (interface.kind != "bridge") return interface.kind == "loopback";
+  }
+
+  if (interface.kind != "bridge") {
+    return interface.kind == "loopback";
+  }
+
   return std::all_of(interface.members.begin(), interface.members.end(), [&](const std::string& name) {
     const Interface* member = find_by(node.interfaces, &Interface::name, name);
     return member == nullptr || member->kind == "tap" || member->kind == "dummy" || name.starts_with("veth");
@@ -43,16 +64,23 @@ bool is_host_only(const Snapshot& node, const Interface& interface) {
 }
 
 std::string subnet_of(const Interface& interface) {
-  for (const auto& text : interface.addresses)
-    if (const auto address = Subnet::parse(text); address && address->family == AF_INET) return address->network();
+  for (const auto& text : interface.addresses) {
+    if (const auto address = Subnet::parse(text); address && address->family == AF_INET) {
+      return address->network();
+    }
+  }
+
   return "";
 }
 
 Strings active_adapters(const Snapshot& node, const std::vector<Fabric>& fabrics) {
   Strings names;
-  for (const auto& adapter : node.adapters)
-    if (adapter.active() && has(fabrics, adapter.fabric) && adapter.seen_by_verbs.value_or(true))
+  for (const auto& adapter : node.adapters) {
+    if (adapter.active() && has(fabrics, adapter.fabric) && adapter.seen_by_verbs.value_or(true)) {
       names.push_back(adapter.name);
+    }
+  }
+
   return names;
 }
 
@@ -77,7 +105,10 @@ std::vector<Interface> common_networks(const std::vector<Snapshot>& nodes) {
 
 std::vector<Interface> networks_named_alike(const std::vector<Snapshot>& nodes) {
   std::vector<Interface> networks = common_networks(nodes);
-  if (networks.size() < 2) return {};
+  if (networks.size() < 2) {
+    return {};
+  }
+
   std::erase_if(networks, [&](const Interface& own) {
     return std::any_of(nodes.begin(), nodes.end(), [&](const Snapshot& node) {
       const Interface* other = find_by(node.interfaces, &Interface::name, own.name);

@@ -165,7 +165,9 @@ struct Unreadable {
 
 /// Where a snapshot's facts come from: this node, a copy of /sys, or hwloc XML.
 enum class Source { live, sysroot, topology };
-constexpr auto enum_names(Source /*any*/) { return std::array{"live", "sysroot", "topology"}; }
+constexpr auto enum_names(Source /*any*/) {
+  return std::array{"live", "sysroot", "topology"};
+}
 
 struct Snapshot {
   std::string host, kernel, taken;

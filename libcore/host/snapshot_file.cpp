@@ -16,6 +16,7 @@ Value record_in(const Json& tree, const std::string& file) {
   } catch (const Error& error) {
     throw bad_input("{} is a damaged snapshot: {}; save it again", file, error.what());
   }
+
   return value;
 }
 
@@ -26,16 +27,27 @@ Findings read_file(const fs::path& path, const std::function<void(const Snapshot
   std::string section;
   const auto on_event = [&](int depth, Json::parse_event_t event, Json& parsed) {
     using Event = Json::parse_event_t;
-    if (depth > 16) throw bad_input("{} is nested deeper than any snapshot; save it with probe --save", name);
-    if (depth == 1 && event == Event::key) section = parsed.get<std::string>();
-    if (depth == 1 && event == Event::value && section == "schema" && parsed != 1)
+    if (depth > 16) {
+      throw bad_input("{} is nested deeper than any snapshot; save it with probe --save", name);
+    }
+    if (depth == 1 && event == Event::key) {
+      section = parsed.get<std::string>();
+    }
+
+    if (depth == 1 && event == Event::value && section == "schema" && parsed != 1) {
       throw bad_input("{} has schema {}, and this version reads schema 1; use the ompitool that saved it", name,
                       to_text(parsed));
+    }
+
     if (event != Event::object_end ||
-        !((depth == 1 && section == "snapshot") || (depth == 2 && section == "snapshots")))
+        !((depth == 1 && section == "snapshot") || (depth == 2 && section == "snapshots"))) {
       return true;
-    if (!parsed.contains("host"))
+    }
+
+    if (!parsed.contains("host")) {
       throw bad_input("{} holds a snapshot without a host; save it again with probe --save", name);
+    }
+
     throw_if_interrupted();
     visit(record_in<Snapshot>(parsed, name));
     ++count;
@@ -43,13 +55,17 @@ Findings read_file(const fs::path& path, const std::function<void(const Snapshot
   };
   try {
     const Json rest = Json::parse(text, on_event);
-    if (count == 0 || !rest.contains("schema"))
+    if (count == 0 || !rest.contains("schema")) {
       throw bad_input("{} holds no snapshot; make one with probe --save", name);
+    }
+
     return record_in<Findings>(member(rest, "between_nodes"), name);
   } catch (const Json::parse_error& error) {
-    if (error.byte > text.size())
+    if (error.byte > text.size()) {
       throw bad_input("{} is truncated: it ends after {} bytes, before the JSON does; save or copy it again", name,
                       text.size());
+    }
+
     throw bad_input("{} is not a snapshot: invalid JSON at byte {}; make one with probe --save", name, error.byte);
   } catch (const Json::exception& error) {
     throw bad_input("{} is a damaged snapshot: {}; save it again", name, error.what());
@@ -58,7 +74,9 @@ Findings read_file(const fs::path& path, const std::function<void(const Snapshot
 
 }  // namespace
 
-void SnapshotWriter::add(const Snapshot& snapshot) { entries_.push_back(serialise(snapshot)); }
+void SnapshotWriter::add(const Snapshot& snapshot) {
+  entries_.push_back(serialise(snapshot));
+}
 
 void SnapshotWriter::save(const fs::path& path) const {
   write_atomically(path,
@@ -68,12 +86,21 @@ void SnapshotWriter::save(const fs::path& path) const {
 
 Findings read_snapshots(const fs::path& path, const std::function<void(const Snapshot&)>& visit) {
   std::error_code error;
-  if (!fs::is_directory(path, error)) return read_file(path, visit);
+  if (!fs::is_directory(path, error)) {
+    return read_file(path, visit);
+  }
+
   Strings names = list_folder(path);
   std::erase_if(names, [](const std::string& name) { return !name.ends_with(".json"); });
-  if (names.empty()) throw bad_input("{} is a directory with no .json snapshots in it", path.string());
+  if (names.empty()) {
+    throw bad_input("{} is a directory with no .json snapshots in it", path.string());
+  }
+
   Findings findings;
-  for (const auto& name : names) append(findings, read_file(path / name, visit));
+  for (const auto& name : names) {
+    append(findings, read_file(path / name, visit));
+  }
+
   return findings;
 }
 

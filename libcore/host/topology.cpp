@@ -29,13 +29,18 @@ Processors read_processors(const HwlocTopology& topology) {
                         count(HWLOC_OBJ_PU),
                         {},
                         {}};
-  for (hwloc_obj_t node : topology.objects(HWLOC_OBJ_NUMANODE))
+  for (hwloc_obj_t node : topology.objects(HWLOC_OBJ_NUMANODE)) {
     processors.numa.push_back(
         {static_cast<int>(node->os_index), node->attr->numanode.local_memory, list_of(node->cpuset)});
+  }
+
   for (const auto& [type, name] :
-       {std::pair{HWLOC_OBJ_L1CACHE, "L1d"}, {HWLOC_OBJ_L2CACHE, "L2"}, {HWLOC_OBJ_L3CACHE, "L3"}})
-    if (const auto caches = topology.objects(type); !caches.empty())
+       {std::pair{HWLOC_OBJ_L1CACHE, "L1d"}, {HWLOC_OBJ_L2CACHE, "L2"}, {HWLOC_OBJ_L3CACHE, "L3"}}) {
+    if (const auto caches = topology.objects(type); !caches.empty()) {
       processors.caches.push_back({name, caches[0]->attr->cache.size, count(type)});
+    }
+  }
+
   return processors;
 }
 
@@ -54,30 +59,50 @@ bool is_gpu(hwloc_obj_t device) {
 PciDevice place_of(const HwlocTopology& topology, hwloc_obj_t device, const std::vector<hwloc_obj_t>& gpus) {
   hwloc_obj_t near = hwloc_get_non_io_ancestor_obj(topology.get(), device);
   PciDevice place{.address = address_of(device), .cpus = list_of(near->cpuset)};
-  if (hwloc_bitmap_weight(near->nodeset) == 1) place.numa = hwloc_bitmap_first(near->nodeset);
-  for (hwloc_obj_t gpu : gpus)
-    if (hwloc_get_non_io_ancestor_obj(topology.get(), gpu) == near) place.gpus.push_back(address_of(gpu));
+  if (hwloc_bitmap_weight(near->nodeset) == 1) {
+    place.numa = hwloc_bitmap_first(near->nodeset);
+  }
+
+  for (hwloc_obj_t gpu : gpus) {
+    if (hwloc_get_non_io_ancestor_obj(topology.get(), gpu) == near) {
+      place.gpus.push_back(address_of(gpu));
+    }
+  }
+
   return place;
 }
 
 /// An XML file keeps no driver, so the PCI ids and the kernel's name stand in for it.
 Adapter adapter_of(hwloc_obj_t device, const std::optional<PciDevice>& pci) {
   Adapter adapter{.name = device->name, .driver = driver_from_name(device->name), .pci = pci};
-  if (pci && device->parent->attr->pcidev.vendor_id == 0x15b3 && adapter.driver.empty()) adapter.driver = "mlx5";
+  if (pci && device->parent->attr->pcidev.vendor_id == 0x15b3 && adapter.driver.empty()) {
+    adapter.driver = "mlx5";
+  }
 
   static const StringMap states = {{"1", "DOWN"}, {"2", "INIT"}, {"3", "ARMED"}, {"4", "ACTIVE"}};
   std::string link_layer = "InfiniBand";
   for (int number = 1; !info_of(device, fmt::format("Port{}State", number)).empty(); ++number) {
     const auto info = [&](const char* name) { return info_of(device, fmt::format("Port{}{}", number, name)); };
     Port port{.number = number, .state = value_or(states, info("State")), .lid = info("LID")};
-    if (!info("GID0").empty()) port.gids.push_back({0, info("GID0"), "", ""});
+    if (!info("GID0").empty()) {
+      port.gids.push_back({0, info("GID0"), "", ""});
+    }
+
     // An active InfiniBand port always has a LID, and an Ethernet port never.
-    if (port.active() && port.lid == "0x0") link_layer = "Ethernet";
+    if (port.active() && port.lid == "0x0") {
+      link_layer = "Ethernet";
+    }
+
     adapter.ports.push_back(std::move(port));
   }
-  for (hwloc_obj_t sibling = device->parent->io_first_child; pci && sibling != nullptr; sibling = sibling->next_sibling)
-    if (sibling->type == HWLOC_OBJ_OS_DEVICE && sibling->attr->osdev.type == HWLOC_OBJ_OSDEV_NETWORK)
+
+  for (hwloc_obj_t sibling = device->parent->io_first_child; pci && sibling != nullptr;
+       sibling = sibling->next_sibling) {
+    if (sibling->type == HWLOC_OBJ_OS_DEVICE && sibling->attr->osdev.type == HWLOC_OBJ_OSDEV_NETWORK) {
       adapter.interfaces.emplace_back(sibling->name);
+    }
+  }
+
   adapter.fabric = fabric_of(adapter.driver, link_layer, "");
   return adapter;
 }
@@ -90,29 +115,47 @@ struct TopologySource {
 
 Topology read_topology(const TopologySource& source) {
   if (!source.sysroot.empty() || !source.xml.empty()) {
-    for (const auto& variable : current_environment())
-      if (variable.first.starts_with("HWLOC_")) unsetenv(variable.first.c_str());
+    for (const auto& variable : current_environment()) {
+      if (variable.first.starts_with("HWLOC_")) {
+        unsetenv(variable.first.c_str());
+      }
+    }
   }
+
   if (source.xml.empty() && !source.sysroot.empty()) {
     setenv("HWLOC_FSROOT", source.sysroot.c_str(), 1);
     setenv("HWLOC_COMPONENTS", "linux,stop", 1);  // the x86 backend would ask this machine's CPU
   }
+
   const HwlocTopology topology(true, source.xml);
   std::vector<hwloc_obj_t> gpus = topology.objects(HWLOC_OBJ_PCI_DEVICE);
   std::erase_if(gpus, [](hwloc_obj_t device) { return !is_gpu(device); });
   std::vector<PciDevice> places;
-  for (hwloc_obj_t device : topology.objects(HWLOC_OBJ_PCI_DEVICE)) places.push_back(place_of(topology, device, gpus));
+  for (hwloc_obj_t device : topology.objects(HWLOC_OBJ_PCI_DEVICE)) {
+    places.push_back(place_of(topology, device, gpus));
+  }
+
   std::vector<Interface> interfaces;
   std::vector<Adapter> adapters;
   for (hwloc_obj_t device : topology.objects(HWLOC_OBJ_OS_DEVICE)) {
-    if (device->name == nullptr) continue;
+    if (device->name == nullptr) {
+      continue;
+    }
+
     std::optional<PciDevice> pci;
-    if (device->parent->type == HWLOC_OBJ_PCI_DEVICE) pci = place_of(topology, device->parent, gpus);
-    if (device->attr->osdev.type == HWLOC_OBJ_OSDEV_OPENFABRICS) adapters.push_back(adapter_of(device, pci));
-    if (device->attr->osdev.type == HWLOC_OBJ_OSDEV_NETWORK)
+    if (device->parent->type == HWLOC_OBJ_PCI_DEVICE) {
+      pci = place_of(topology, device->parent, gpus);
+    }
+    if (device->attr->osdev.type == HWLOC_OBJ_OSDEV_OPENFABRICS) {
+      adapters.push_back(adapter_of(device, pci));
+    }
+
+    if (device->attr->osdev.type == HWLOC_OBJ_OSDEV_NETWORK) {
       interfaces.push_back(
           {.name = device->name, .kind = info_of(device, "Address").size() > 17 ? "ipoib" : "physical", .pci = pci});
+    }
   }
+
   return {read_processors(topology), places, interfaces, adapters,
           info_of(hwloc_get_root_obj(topology.get()), "HostName")};
 }

@@ -12,18 +12,27 @@ namespace {
 constexpr std::size_t most_starting = 128;
 
 std::string choose_launcher(const FleetOptions& options) {
-  if (!options.launcher.empty()) return options.launcher;
-  if (!environment_value("SLURM_JOB_ID").empty() && find_program("srun")) return "srun";
+  if (!options.launcher.empty()) {
+    return options.launcher;
+  }
+  if (!environment_value("SLURM_JOB_ID").empty() && find_program("srun")) {
+    return "srun";
+  }
+
   return environment_value("PBS_NODEFILE").empty() && find_program("ssh") ? "ssh" : "mpirun";
 }
 
 Command agent_command(const FleetOptions& options, const std::string& launcher, const std::string& host) {
   const std::string program = options.remote_path.empty() ? resolved("/proc/self/exe").string() : options.remote_path;
-  if (launcher == "ssh")
+  if (launcher == "ssh") {
     return {{"ssh", "-T", "-o", "BatchMode=yes", "--", host, "exec " + shell_quote(program) + " agent"}};
-  if (launcher == "srun")
+  }
+
+  if (launcher == "srun") {
     return {{"srun", "--nodes=1", "--ntasks=1", "--overlap", "--mpi=none", "--cpu-bind=none", "--quiet",
              "--nodelist=" + host, program, "agent"}};
+  }
+
   const MpiInstallation mpi = require_mpi(options.mpi);
   return launch_command(mpi, {.ranks = 1, .hosts = {host}, .bind = false}, {program, "agent"});
 }
@@ -32,9 +41,11 @@ void raise_descriptor_limit(std::size_t hosts) {
   rlimit limit{};
   getrlimit(RLIMIT_NOFILE, &limit);
   const rlim_t needed = 3 * hosts + 64;
-  if (limit.rlim_max < needed)
+  if (limit.rlim_max < needed) {
     throw unavailable("{} hosts need {} open files, and the hard limit is {}; raise `ulimit -Hn` or split the list",
                       hosts, needed, limit.rlim_max);
+  }
+
   limit.rlim_cur = std::max(limit.rlim_cur, needed);
   setrlimit(RLIMIT_NOFILE, &limit);
 }
@@ -43,13 +54,21 @@ void raise_descriptor_limit(std::size_t hosts) {
 
 Fleet::Fleet(const FleetOptions& options) : order_(options.hosts), launcher_(choose_launcher(options)) {
   raise_descriptor_limit(order_.size());
+
   // The token goes over standard input: a command line is there for every user to read.
   AgentRequest<Hello> hello{.request = {.token = random_token()}};
+
   // mpirun adds MCA variables of its own, which the agent must not take for the user's.
-  if (launcher_ == "mpirun") hello.request.own_variables = keys_of(current_environment());
+  if (launcher_ == "mpirun") {
+    hello.request.own_variables = keys_of(current_environment());
+  }
+
   const LineReceiver check = [&](const std::string& host, const std::string& reply) {
     const std::string failure = deserialise<AgentReply<Nothing>>(reply).failure;
-    if (failure.empty()) return;
+    if (failure.empty()) {
+      return;
+    }
+
     lost_[host] = failure;
     agents_.erase(host);
   };
@@ -59,15 +78,22 @@ Fleet::Fleet(const FleetOptions& options) : order_(options.hosts), launcher_(cho
     (agents_[host] = std::make_unique<Child>(agent_command(options, launcher_, host)))->send_line(serialise(hello));
     waiting.emplace(host, options.timeout);
   }
+
   collect(waiting, 0, check);
 }
 
 Fleet::~Fleet() {
   // An agent ends, with all that it started, when its input does.
-  for (const auto& agent : agents_) agent.second->close_input();
+  for (const auto& agent : agents_) {
+    agent.second->close_input();
+  }
+
   const Deadline grace(3);
-  for (const auto& agent : agents_)
-    while (!agent.second->ended() && !grace.passed()) poll(nullptr, 0, 2);
+  for (const auto& agent : agents_) {
+    while (!agent.second->ended() && !grace.passed()) {
+      poll(nullptr, 0, 2);
+    }
+  }
 }
 
 void Fleet::collect(std::map<std::string, Deadline>& waiting, std::size_t until, const LineReceiver& receive) {
@@ -83,26 +109,37 @@ void Fleet::collect(std::map<std::string, Deadline>& waiting, std::size_t until,
         ++entry;
         continue;
       }
+
       if (!reply) {
         lost_[host] = agent.ended()
                           ? launcher_ + " " + agent.finish(Deadline(0)).describe()
                           : fmt::format("no answer through {} within {:.3g} s", launcher_, entry->second.allowed());
         agents_.erase(host);
       }
+
       entry = waiting.erase(entry);
-      if (reply) receive(host, *reply);
+      if (reply) {
+        receive(host, *reply);
+      }
     }
-    if (waiting.size() > until) Child::wait_for_any(silent, Deadline(0.25));
+
+    if (waiting.size() > until) {
+      Child::wait_for_any(silent, Deadline(0.25));
+    }
   }
 }
 
 void Fleet::exchange(const StringMap& lines, double timeout, const LineReceiver& receive) {
   std::map<std::string, Deadline> waiting;
   for (const auto& [host, line] : lines) {
-    if (!agents_.contains(host)) continue;
+    if (!agents_.contains(host)) {
+      continue;
+    }
+
     agents_[host]->send_line(line);
     waiting.emplace(host, timeout);
   }
+
   collect(waiting, 0, receive);
 }
 
@@ -114,10 +151,14 @@ Strings Fleet::hosts() const {
 
 Findings Fleet::lost_hosts() const {
   std::map<std::string, Strings> hosts_by_reason;
-  for (const auto& host : order_)
-    if (lost_.contains(host)) hosts_by_reason[replace_all(lost_.at(host), " " + host, " HOST")].push_back(host);
+  for (const auto& host : order_) {
+    if (lost_.contains(host)) {
+      hosts_by_reason[replace_all(lost_.at(host), " " + host, " HOST")].push_back(host);
+    }
+  }
+
   Findings findings;
-  for (const auto& [reason, hosts] : hosts_by_reason)
+  for (const auto& [reason, hosts] : hosts_by_reason) {
     findings.push_back({"host.unreachable",
                         Severity::error,
                         "ompitool could not be run on these hosts, or stopped answering",
@@ -127,6 +168,8 @@ Findings Fleet::lost_hosts() const {
                                     hosts[0], launcher_),
                         {},
                         hosts});
+  }
+
   return findings;
 }
 

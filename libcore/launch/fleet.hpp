@@ -71,7 +71,10 @@ class Fleet {
   template <typename Request, typename Receiver>
   void ask(const std::map<std::string, Request>& by_host, double timeout, const Receiver& receive) {
     StringMap lines;
-    for (const auto& [host, request] : by_host) lines[host] = serialise(AgentRequest<Request>{.request = request});
+    for (const auto& [host, request] : by_host) {
+      lines[host] = serialise(AgentRequest<Request>{.request = request});
+    }
+
     exchange(lines, timeout, [&](const std::string& host, const std::string& reply) {
       receive(host, deserialise<AgentReply<typename Request::Answer>>(reply));
     });
@@ -81,7 +84,10 @@ class Fleet {
   template <typename Request, typename Receiver>
   void ask_all(const Request& request, double timeout, const Receiver& receive) {
     std::map<std::string, Request> by_host;
-    for (const auto& agent : agents_) by_host.emplace(agent.first, request);
+    for (const auto& agent : agents_) {
+      by_host.emplace(agent.first, request);
+    }
+
     ask(by_host, timeout, receive);
   }
 

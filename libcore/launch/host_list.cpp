@@ -10,8 +10,9 @@ namespace ompitool {
 namespace {
 
 void require_within_limit(std::size_t count, std::string_view text) {
-  if (count > most_hosts)
+  if (count > most_hosts) {
     throw bad_input("'{}' makes more than {} hosts; check the range", printable(text.substr(0, 80)), most_hosts);
+  }
 }
 
 Strings expand_ranges(std::string_view ranges, std::string_view item) {
@@ -20,39 +21,60 @@ Strings expand_ranges(std::string_view ranges, std::string_view item) {
     const auto dash = range.find('-');
     const std::string low = range.substr(0, dash), high = dash == std::string::npos ? low : range.substr(dash + 1);
     const auto first = to_integer(low), last = to_integer(high);
-    if (!first || !last || *last < *first || low.size() > 18 || high.size() > 18)
+    if (!first || !last || *last < *first || low.size() > 18 || high.size() > 18) {
       throw bad_input("'{}' in '{}' is not a range; write it as [1-16,20], the smaller number first", printable(range),
                       printable(item));
+    }
+
     require_within_limit(numbers.size() + static_cast<std::size_t>(*last - *first) + 1, item);
-    for (auto number = *first; number <= *last; ++number) numbers.push_back(fmt::format("{:0{}}", number, low.size()));
+    for (auto number = *first; number <= *last; ++number) {
+      numbers.push_back(fmt::format("{:0{}}", number, low.size()));
+    }
   }
-  if (numbers.empty()) throw bad_input("'{}' has empty brackets; write a range such as [1-16]", printable(item));
+
+  if (numbers.empty()) {
+    throw bad_input("'{}' has empty brackets; write a range such as [1-16]", printable(item));
+  }
+
   return numbers;
 }
 
 Strings expand_item(std::string_view item) {
-  if (item.size() > 64 * KiB)
+  if (item.size() > 64 * KiB) {
     throw bad_input("'{}...' is too long for a host list; use @hostfile", printable(item.substr(0, 40)));
+  }
+
   Strings names = {""};
   for (std::string_view rest = item; !rest.empty();) {
     const auto open = std::min(rest.find('['), rest.size()), close = std::min(rest.find(']'), rest.size());
-    if (close < open || (open < rest.size() && close == rest.size()))
+    if (close < open || (open < rest.size() && close == rest.size())) {
       throw bad_input("'{}' has unmatched brackets; write it as n[1-16]", printable(item));
+    }
+
     const Strings numbers =
         open < rest.size() ? expand_ranges(rest.substr(open + 1, close - open - 1), item) : Strings{""};
     require_within_limit(names.size() * numbers.size(), item);
-    if (names[0].size() + open > 253)
+    if (names[0].size() + open > 253) {
       throw bad_input("'{}...' is longer than a host name can be", printable(item.substr(0, 40)));
+    }
+
     Strings longer;
-    for (const auto& name : names)
-      for (const auto& number : numbers) longer.push_back(fmt::format("{}{}{}", name, rest.substr(0, open), number));
+    for (const auto& name : names) {
+      for (const auto& number : numbers) {
+        longer.push_back(fmt::format("{}{}{}", name, rest.substr(0, open), number));
+      }
+    }
+
     names = std::move(longer);
     rest = rest.substr(std::min(close + 1, rest.size()));
   }
+
   // This is what keeps a name from being read as an option or as shell.
-  if (!is_word(names[0], "_-.") || names[0][0] == '-' || names[0][0] == '.')
+  if (!is_word(names[0], "_-.") || names[0][0] == '-' || names[0][0] == '.') {
     throw bad_input("'{}' is not a host name; use letters, digits, '.', '_' and '-', starting with a letter or digit",
                     printable(item));
+  }
+
   return names;
 }
 
@@ -68,12 +90,20 @@ Strings expand_hosts(std::string_view list) {
   Strings hosts;
   bool in_brackets = false;
   for (std::size_t start = 0, at = 0; at <= list.size(); ++at) {
-    if (at < list.size() && (list[at] == '[' || list[at] == ']')) in_brackets = list[at] == '[';
-    if (at < list.size() && (in_brackets || (list[at] != ',' && list[at] != ' '))) continue;
-    if (at > start) append(hosts, expand_item(list.substr(start, at - start)));
+    if (at < list.size() && (list[at] == '[' || list[at] == ']')) {
+      in_brackets = list[at] == '[';
+    }
+    if (at < list.size() && (in_brackets || (list[at] != ',' && list[at] != ' '))) {
+      continue;
+    }
+    if (at > start) {
+      append(hosts, expand_item(list.substr(start, at - start)));
+    }
+
     require_within_limit(hosts.size(), list);
     start = at + 1;
   }
+
   return without_repeats(std::move(hosts));
 }
 
@@ -87,16 +117,25 @@ Strings parse_hostfile(std::string_view text, const std::string& path) {
           split(replace_all(replace_all(line.substr(0, line.find('#')), " =", "="), "= ", "="), " \t\r");
       for (std::size_t index = 0; index < words.size(); ++index) {
         // Slots come as slots=4 from Open MPI, as :4 from MPICH, and as a bare number from Grid Engine.
-        if (index > 0 && to_integer(words[index])) break;
-        if (index == 0 || !has(words[index], '='))
+        if (index > 0 && to_integer(words[index])) {
+          break;
+        }
+        if (index == 0 || !has(words[index], '=')) {
           append(hosts, expand_hosts(words[index].substr(0, words[index].find(':'))));
+        }
       }
-      if (hosts.size() > 2 * most_hosts) hosts = without_repeats(std::move(hosts));
-      if (hosts.size() > 2 * most_hosts) require_within_limit(hosts.size(), path);
+
+      if (hosts.size() > 2 * most_hosts) {
+        hosts = without_repeats(std::move(hosts));
+      }
+      if (hosts.size() > 2 * most_hosts) {
+        require_within_limit(hosts.size(), path);
+      }
     } catch (const Error& error) {
       throw bad_input("{}:{}: {}", path, number, error.what());
     }
   }
+
   hosts = without_repeats(std::move(hosts));
   require_within_limit(hosts.size(), path);
   return hosts;
@@ -106,16 +145,24 @@ Strings parse_hosts(const std::string& specification) {
   std::string source = specification;
   if (specification == "allocation") {
     source = environment_value("SLURM_JOB_NODELIST");
-    if (const auto file = environment_value("PBS_NODEFILE"); source.empty() && !file.empty()) source = "@" + file;
-    if (source.empty())
+    if (const auto file = environment_value("PBS_NODEFILE"); source.empty() && !file.empty()) {
+      source = "@" + file;
+    }
+    if (source.empty()) {
       throw bad_input("--hosts allocation needs a Slurm or PBS job; run it under salloc or sbatch, or name the hosts");
+    }
   }
-  if (!source.starts_with('@') && has(source, '/'))
+
+  if (!source.starts_with('@') && has(source, '/')) {
     throw bad_input("'{0}' is not a host name; for a hostfile, write @{0}", printable(source));
+  }
+
   Strings hosts = source.starts_with('@') ? parse_hostfile(read_input(source.substr(1), 16 * MiB), source.substr(1))
                                           : expand_hosts(source);
-  if (hosts.empty())
+  if (hosts.empty()) {
     throw bad_input("'{}' names no host; write a list such as n[1-16], or @hostfile", printable(specification));
+  }
+
   return hosts;
 }
 
@@ -130,19 +177,26 @@ std::string compress_hosts(Strings hosts) {
       pieces.push_back(host);
       continue;
     }
+
     auto& ranges = ranges_by_prefix[host.substr(0, digits)];
     if (!ranges.empty() &&
-        fmt::format("{:0{}}", to_integer(ranges.back().second).value_or(0) + 1, ranges.back().first.size()) == number)
+        fmt::format("{:0{}}", to_integer(ranges.back().second).value_or(0) + 1, ranges.back().first.size()) == number) {
       ranges.back().second = number;
-    else
+    } else {
       ranges.emplace_back(number, number);
+    }
   }
+
   for (const auto& [prefix, ranges] : ranges_by_prefix) {
     Strings texts;
-    for (const auto& [first, last] : ranges) texts.push_back(first == last ? first : fmt::format("{}-{}", first, last));
+    for (const auto& [first, last] : ranges) {
+      texts.push_back(first == last ? first : fmt::format("{}-{}", first, last));
+    }
+
     pieces.push_back(texts.size() == 1 && !has(texts[0], '-') ? prefix + texts[0]
                                                               : fmt::format("{}[{}]", prefix, join(texts, ",")));
   }
+
   std::sort(pieces.begin(), pieces.end(), natural_less);
   return join(pieces, ",");
 }

@@ -24,10 +24,20 @@ class FileLinter {
       std::erase_if(parsed_.settings, [&](const Setting& setting) { return setting.line == last_line(); });
       std::erase(parsed_.error_lines, last_line());
     }
-    for (const int line : parsed_.error_lines) check_error(line);
-    for (const auto& setting : parsed_.settings) check_setting(setting);
+
+    for (const int line : parsed_.error_lines) {
+      check_error(line);
+    }
+
+    for (const auto& setting : parsed_.settings) {
+      check_setting(setting);
+    }
+
     check_exports();
-    if (path_.ends_with(".tune") && series_.has_strict_tune_files) check_tune_syntax();
+    if (path_.ends_with(".tune") && series_.has_strict_tune_files) {
+      check_tune_syntax();
+    }
+
     std::stable_sort(findings_.begin(), findings_.end(),
                      [](const Finding& a, const Finding& b) { return a.line < b.line; });
     return {std::move(findings_), join(lines_, "\n") + (ends_in_newline_ || final_comment ? "\n" : "")};
@@ -48,20 +58,31 @@ class FileLinter {
              "the file starts with a byte order mark, and every job prints parser errors",
              "save it as UTF-8 without BOM, or run --fix");
     }
+
     bool reported = false;
     for (int line = 1; line <= last_line(); ++line) {
-      if (!line_at(line).ends_with('\r')) continue;
-      if (!std::exchange(reported, true))
+      if (!line_at(line).ends_with('\r')) {
+        continue;
+      }
+
+      if (!std::exchange(reported, true)) {
         report("syntax.crlf", Severity::warning, line,
                "the file has Windows line ends, which Open MPI keeps in the values",
                "sed -i 's/\\r$//' " + shell_quote(path_));
+      }
+
       line_at(line).pop_back();
     }
   }
 
   bool check_final_comment() {
-    if (ends_in_newline_ || lines_.empty() || !has(parsed_.error_lines, last_line())) return false;
-    if (const auto text = trim(lines_.back()); !text.starts_with('#') && !text.starts_with("//")) return false;
+    if (ends_in_newline_ || lines_.empty() || !has(parsed_.error_lines, last_line())) {
+      return false;
+    }
+    if (const auto text = trim(lines_.back()); !text.starts_with('#') && !text.starts_with("//")) {
+      return false;
+    }
+
     const bool applies = !parsed_.settings.empty() && parsed_.settings.back().line == last_line();
     report("syntax.final-comment", applies ? Severity::error : Severity::warning, last_line(),
            applies ? "this comment lacks its newline, so Open MPI applies the setting in it"
@@ -75,54 +96,79 @@ class FileLinter {
     const auto parse = [&](std::string_view part) {
       return parse_mca_file(std::string(part) + "\n", path_, registry_.space.cmdline_id);
     };
-    if (parse(text).error_lines.empty()) return;  // only the encoding was at fault
+    if (parse(text).error_lines.empty()) {
+      return;  // only the encoding was at fault
+    }
+
     const McaFile exported = parse(without_prefix(text, "export "));
-    if (!exported.error_lines.empty() || exported.settings.size() != 1)
+    if (!exported.error_lines.empty() || exported.settings.size() != 1) {
       return report("syntax.error", Severity::error, line,
                     "Open MPI cannot parse this line, and every job prints an error", "write it as: name = value");
+    }
+
     Setting setting = exported.settings[0];
     setting.line = line;
     const SettingReview review = linter_.review(registry_, setting);
-    if (registry_.find(review.corrected.name) == nullptr)
+    if (registry_.find(review.corrected.name) == nullptr) {
       return report("syntax.export", Severity::error, line, "this is shell syntax, and the line is lost",
                     "move it to the job script");
+    }
+
     const std::string corrected = written_as(review.corrected, registry_.space);
     report("syntax.export", Severity::error, line, "this is shell syntax, and the line is lost", corrected);
     line_at(line) = corrected;
   }
 
   void check_setting(Setting setting) {
-    if (path_.ends_with(".tune")) setting.origin = Origin::tune_file;
+    if (path_.ends_with(".tune")) {
+      setting.origin = Origin::tune_file;
+    }
+
     const SettingReview review = linter_.review(registry_, setting);
     append(findings_, review.findings);
+
     // Only a line that holds nothing but this setting can be written anew.
     std::string& line = line_at(setting.line);
     const bool changed = review.corrected.name != setting.name || review.corrected.value != trim(setting.value);
-    if (!changed || !trim(line).starts_with(setting.name)) return;
+    if (!changed || !trim(line).starts_with(setting.name)) {
+      return;
+    }
+
     const auto start = trailing_comment_in(setting.value);
     std::string comment = start == std::string::npos ? "" : std::string(trim(setting.value.substr(start))) + "\n";
-    if (comment.starts_with("/*")) comment.insert(0, "# ");  // left open, it would swallow the lines below
+    if (comment.starts_with("/*")) {
+      comment.insert(0, "# ");  // left open, it would swallow the lines below
+    }
+
     line = comment + written_as(review.corrected, registry_.space);
   }
 
   void check_exports() {
     Settings variables = parsed_.exports;
-    if (const Setting* list = find_by(parsed_.settings, &Setting::name, "mca_base_env_list"))
-      for (const auto& entry : variables_in_list(list->value))
+    if (const Setting* list = find_by(parsed_.settings, &Setting::name, "mca_base_env_list")) {
+      for (const auto& entry : variables_in_list(list->value)) {
         variables.push_back({entry.name, entry.value, Origin::file, path_, list->line});
+      }
+    }
+
     std::erase_if(variables, [](const Setting& variable) { return variable.value.empty(); });
     for (auto& variable : variables) {
       variable = {variable.name, std::string(trim(variable.value)), Origin::export_line, path_, variable.line};
       append(findings_, linter_.review_variable(variable));
     }
+
     append(findings_, linter_.review_variables_together(variables));
 
-    if (parsed_.exports.empty()) return;
+    if (parsed_.exports.empty()) {
+      return;
+    }
+
     const int line = parsed_.exports[0].line;
     if (!series_.reads_x_lines && path_.ends_with(".conf")) {
-      for (const auto& entry : parsed_.exports)
+      for (const auto& entry : parsed_.exports) {
         report("syntax.x-ignored", Severity::warning, entry.line, "Open MPI 5.0 ignores -x in this file",
                "mca_base_env_list = " + entry.name + (entry.value.empty() ? "" : "=" + entry.value));
+      }
     } else if (series_.reads_x_lines && find_by(parsed_.settings, &Setting::name, "mca_base_env_list") != nullptr) {
       report("conflict.env-list", Severity::error, line, "-x beside mca_base_env_list stops mpirun",
              "move the variable into mca_base_env_list");
@@ -134,13 +180,17 @@ class FileLinter {
     for (const auto& setting : parsed_.settings) {
       std::string& line = line_at(setting.line);
       if (const auto [earlier, is_new] = seen.emplace(setting.name, setting.value);
-          !is_new && earlier->second != setting.value)
+          !is_new && earlier->second != setting.value) {
         report("conflict.duplicate", Severity::error, setting.line,
                "Open MPI 5.0 stops at two values for one name in a tune file", "keep one");
+      }
+
       const auto equals = line.find('=');
       if (!trim(line).starts_with(setting.name) || equals == std::string::npos ||
-          (!mentions(line, " =") && line[equals + 1] != ' '))
+          (!mentions(line, " =") && line[equals + 1] != ' ')) {
         continue;
+      }
+
       const std::string compact = setting.name + "=" + std::string(trim(line.substr(equals + 1)));
       report("syntax.tune-blanks", Severity::error, setting.line,
              "Open MPI 5.0 stops at blanks around = in a tune file", compact);
@@ -169,29 +219,50 @@ Findings Linter::review_live(const StringMap& environment, const LaunchChoices& 
   const Registry* open_mpi = registries_.try_get("ompi");
   if (open_mpi != nullptr) {
     const Configuration configuration = Configuration::live(*open_mpi, environment, choices);
-    for (const auto& path : configuration.files())
+    for (const auto& path : configuration.files()) {
       append(findings, review_file(*open_mpi, try_read(path, mca_file_limit).value_or(""), path).findings);
-    for (const auto& setting : configuration.settings())
-      if (setting.file.empty()) append(findings, review(*open_mpi, setting).findings);
+    }
+
+    for (const auto& setting : configuration.settings()) {
+      if (setting.file.empty()) {
+        append(findings, review(*open_mpi, setting).findings);
+      }
+    }
+
     // Setting a name in the spellings of both versions is how one environment serves both.
     std::erase_if(findings, [&](const Finding& finding) {
       return !finding.successor.empty() && has(environment, *finding.successor.begin());
     });
     append(findings, lint_together(configuration));
-    if (open_mpi->space.env_prefix != namespace_named("ompi").env_prefix) return findings;
+    if (open_mpi->space.env_prefix != namespace_named("ompi").env_prefix) {
+      return findings;
+    }
   }
+
   for (const char* space : {"prte", "pmix"}) {
     const Registry* registry =
         open_mpi != nullptr && series_of(open_mpi->version).has_prte ? registries_.try_get(space) : nullptr;
-    if (registry == nullptr) continue;
+    if (registry == nullptr) {
+      continue;
+    }
+
     const Configuration configuration = Configuration::live(*registry, {});
-    for (const auto& path : configuration.files())
+    for (const auto& path : configuration.files()) {
       append(findings, review_file(*registry, try_read(path, mca_file_limit).value_or(""), path).findings);
+    }
   }
+
   Settings variables;
-  for (const auto& [name, value] : environment)
-    if (!name.starts_with(namespace_named("ompi").env_prefix)) variables.push_back({name, value, Origin::environment});
-  for (const auto& variable : variables) append(findings, review_variable(variable));
+  for (const auto& [name, value] : environment) {
+    if (!name.starts_with(namespace_named("ompi").env_prefix)) {
+      variables.push_back({name, value, Origin::environment});
+    }
+  }
+
+  for (const auto& variable : variables) {
+    append(findings, review_variable(variable));
+  }
+
   append(findings, review_variables_together(variables));
   return findings;
 }

@@ -33,61 +33,77 @@ struct JointLinter {
     const Setting& winner = *resolution.source;
     for (const auto& loser : resolution.shadows) {
       const auto value = read_value(parameter, loser.value).value;
-      if (!value || *value == resolution.value) continue;
+      if (!value || *value == resolution.value) {
+        continue;
+      }
+
       const std::string outcome =
           fmt::format("{} = {} from {}", winner.name, printable(resolution.value), winner.source());
-      if (loser.name != winner.name && winner.origin != Origin::override_file)
+      if (loser.name != winner.name && winner.origin != Origin::override_file) {
         report(winner, "conflict.synonym", Severity::warning,
                fmt::format("{} is another name for {}, and beats its value {} from {}", winner.name, loser.name,
                            printable(*value), loser.source()),
                line_like(winner, loser.name, winner.value));
-      else if (winner.origin == Origin::override_file && loser.origin != winner.origin)
+      } else if (winner.origin == Origin::override_file && loser.origin != winner.origin) {
         report(loser, "conflict.overridden", Severity::warning, "this has no effect against " + outcome,
                "remove it, or change the override file");
-      else if (!loser.file.empty() && loser.file == winner.file)
+      } else if (!loser.file.empty() && loser.file == winner.file) {
         report(loser, "conflict.duplicate", Severity::warning, "this has no effect against " + outcome,
                "remove one of the two lines");
+      }
     }
   }
 
   /// Even an empty list counts as set.
   void check_opposite(const std::string& name, const Setting& setting) {
     const Setting* other = name.ends_with("_include") ? source_of(opposite_list(name).value_or("")) : nullptr;
-    if (other != nullptr)
+    if (other != nullptr) {
       report(
           setting, "conflict.include-exclude", Severity::error,
           fmt::format("{} is set beside {} from {}; Open MPI refuses both at once", name, other->name, other->source()),
           "remove one of them; an include list alone is enough");
+    }
   }
 
   void check_lists(const std::string& name, const Setting& setting) {
     const std::string list = configuration.value_of(name);
     const bool uses_btls = Selection(configuration.value_of("pml")).allows("ob1");
+
     // A list that is malformed has a finding of its own.
     const bool malformed = list.find('^', 1) != std::string::npos || (list[0] != '^' && mentions(list, "self"));
-    if (name == "btl" && uses_btls && !malformed && !Selection(list).allows("self"))
+    if (name == "btl" && uses_btls && !malformed && !Selection(list).allows("self")) {
       report(setting, "list.no-self", Severity::error,
              "without the self BTL a rank cannot reach itself, and the job fails",
              list.starts_with('^') ? "take self out of the list" : line_like(setting, name, "self," + list));
+    }
   }
 
   void check_collectives(const std::string& name, const Setting& setting) {
     const bool is_file = name == "coll_tuned_dynamic_rules_filename";
     const std::string value = configuration.value_of(name);
-    if (!is_file && (!glob_matches("coll_tuned_*_algorithm", name) || value == "ignore")) return;
-    if (configuration.value_of("coll_tuned_use_dynamic_rules") != "true")
+    if (!is_file && (!glob_matches("coll_tuned_*_algorithm", name) || value == "ignore")) {
+      return;
+    }
+
+    if (configuration.value_of("coll_tuned_use_dynamic_rules") != "true") {
       report(setting, "rules.disabled", Severity::warning, name + " has no effect without coll_tuned_use_dynamic_rules",
              line_like(setting, "coll_tuned_use_dynamic_rules", "1"));
-    else if (value == "two_proc")
+    } else if (value == "two_proc") {
       report(setting, "rules.two-process", Severity::error, "the two_proc algorithm aborts a job of 3 ranks or more",
              line_like(setting, name, "0"));
-    if (!is_file) return;
-    if (const auto text = try_read(value, mca_file_limit))
+    }
+
+    if (!is_file) {
+      return;
+    }
+
+    if (const auto text = try_read(value, mca_file_limit)) {
       append(findings, lint_rules_file(*text, value, registry.version));
-    else
+    } else {
       report(setting, "rules.missing", Severity::error,
              fmt::format("the rules file {} cannot be read, and Open MPI ignores that in silence", printable(value)),
              "give the absolute path of a file that every node can read");
+    }
   }
 
   void check_segment() {
@@ -97,11 +113,13 @@ struct JointLinter {
     };
     const double needed = number("free_list_num") * (number("eager_limit") + number("max_send_size"));
     const double segment = std::max(number("segment_size"), 2.0 * MiB);
-    for (const char* name : {"eager_limit", "max_send_size", "free_list_num"})
-      if (const Setting* setting = source_of(prefix + name); setting != nullptr && needed >= segment)
+    for (const char* name : {"eager_limit", "max_send_size", "free_list_num"}) {
+      if (const Setting* setting = source_of(prefix + name); setting != nullptr && needed >= segment) {
         return report(*setting, "conflict.segment-size", Severity::error,
                       "the first fragments do not fit the segment, which turns shared memory off",
                       line_like(*setting, prefix + "segment_size", fmt::format("{:.0f}", 4 * needed)));
+      }
+    }
   }
 };
 
@@ -112,13 +130,18 @@ Findings Linter::review_variables_together(const Settings& variables) {
   Settings segments = variables;
   std::erase_if(segments, [&](const Setting& setting) { return setting.name != send && setting.name != receive; });
   const Registry* ucx = segments.empty() ? nullptr : registries_.try_get("ucx");
-  if (ucx == nullptr || ucx->find(send) == nullptr || ucx->find(receive) == nullptr) return {};
+  if (ucx == nullptr || ucx->find(send) == nullptr || ucx->find(receive) == nullptr) {
+    return {};
+  }
 
   const Configuration configuration = Configuration::of(*ucx, segments);
   const auto bytes = [&](const std::string& name) {
     return read_value(*ucx->find(name), configuration.value_of(name), Dialect::ucx).number;
   };
-  if (bytes(receive) >= bytes(send)) return {};
+  if (bytes(receive) >= bytes(send)) {
+    return {};
+  }
+
   return {finding_at(segments[0], ucx->space, "conflict.ucx-segments", Severity::error,
                      fmt::format("{} ({}) is below {} ({}), so UCX cannot open TCP and MPI_Init fails", receive,
                                  configuration.value_of(receive), send, configuration.value_of(send)),
@@ -128,13 +151,20 @@ Findings Linter::review_variables_together(const Settings& variables) {
 Findings lint_together(const Configuration& configuration) {
   JointLinter linter{configuration};
   for (const auto& [name, resolution] : linter.resolved) {
-    if (!resolution.source) continue;
+    if (!resolution.source) {
+      continue;
+    }
+
     linter.check_shadows(*linter.registry.find(name), resolution);
     linter.check_opposite(name, *resolution.source);
-    if (resolution.value.empty()) continue;
+    if (resolution.value.empty()) {
+      continue;
+    }
+
     linter.check_lists(name, *resolution.source);
     linter.check_collectives(name, *resolution.source);
   }
+
   linter.check_segment();
   return linter.findings;
 }

@@ -20,11 +20,15 @@ struct ReportHeading {
 template <typename Result>
 Result read_result(std::string_view report) {
   const auto heading = deserialise<ReportHeading>(report);
-  if (heading.schema != report_schema)
+  if (heading.schema != report_schema) {
     throw bad_input("this report has schema {}, and this version reads schema {}; use the ompitool that made it",
                     heading.schema, report_schema);
-  if (heading.command != Result::command)
+  }
+
+  if (heading.command != Result::command) {
     throw bad_input("this is a report of '{}'; name one of {}", printable(heading.command), Result::command);
+  }
+
   return deserialise<Result>(report);
 }
 

@@ -17,9 +17,12 @@ std::size_t nearest_rank(std::size_t count, double share) {
 std::size_t rejected_sums(std::size_t pairs, double risk) {
   std::vector<double> chance(pairs * (pairs + 1) / 2 + 1);
   chance[0] = 1;
-  for (std::size_t rank = 1; rank <= pairs; ++rank)
-    for (std::size_t sum = chance.size(); sum-- > 0;)
+  for (std::size_t rank = 1; rank <= pairs; ++rank) {
+    for (std::size_t sum = chance.size(); sum-- > 0;) {
       chance[sum] = (chance[sum] + (sum >= rank ? chance[sum - rank] : 0)) / 2;
+    }
+  }
+
   std::partial_sum(chance.begin(), chance.end(), chance.begin());
   return static_cast<std::size_t>(std::upper_bound(chance.begin(), chance.end(), risk) - chance.begin());
 }
@@ -27,7 +30,10 @@ std::size_t rejected_sums(std::size_t pairs, double risk) {
 }  // namespace
 
 Summary summarise(std::span<std::uint64_t> samples, double scale) {
-  if (samples.empty()) return {};
+  if (samples.empty()) {
+    return {};
+  }
+
   std::sort(samples.begin(), samples.end());
   const auto at = [&](double share) {
     return static_cast<double>(samples[nearest_rank(samples.size(), share)]) * scale;
@@ -37,13 +43,19 @@ Summary summarise(std::span<std::uint64_t> samples, double scale) {
 }
 
 double quantile(std::vector<double> values, double share) {
-  if (values.empty()) return 0;
+  if (values.empty()) {
+    return 0;
+  }
+
   std::sort(values.begin(), values.end());
   return values[nearest_rank(values.size(), share)];
 }
 
 double median(std::vector<double> values) {
-  if (values.empty()) return 0;
+  if (values.empty()) {
+    return 0;
+  }
+
   std::sort(values.begin(), values.end());
   return (values[values.size() / 2] + values[(values.size() - 1) / 2]) / 2;
 }
@@ -54,11 +66,18 @@ double mean(const std::vector<double>& values) {
 
 Interval paired_interval(const std::vector<double>& differences, double risk) {
   std::vector<double> averages;
-  for (std::size_t i = 0; i < differences.size(); ++i)
-    for (std::size_t j = i; j < differences.size(); ++j) averages.push_back((differences[i] + differences[j]) / 2);
+  for (std::size_t i = 0; i < differences.size(); ++i) {
+    for (std::size_t j = i; j < differences.size(); ++j) {
+      averages.push_back((differences[i] + differences[j]) / 2);
+    }
+  }
+
   std::sort(averages.begin(), averages.end());
   const std::size_t rejected = rejected_sums(differences.size(), risk);
-  if (rejected == 0) return {median(averages), -HUGE_VAL, HUGE_VAL};
+  if (rejected == 0) {
+    return {median(averages), -HUGE_VAL, HUGE_VAL};
+  }
+
   return {median(averages), averages[rejected - 1], averages[averages.size() - rejected]};
 }
 

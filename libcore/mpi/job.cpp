@@ -10,8 +10,10 @@ namespace ompitool {
 namespace {
 
 Command worker_command(const Worker& worker, JobShape shape, bool trace) {
-  if (trace)
+  if (trace) {
     shape.settings = merged(merged(worker.mpi.kind->log_settings(), {{"UCX_LOG_LEVEL", "info"}}), shape.settings);
+  }
+
   // The ranks' own alarm is the last resort, for when we and the launcher are both gone.
   return launch_command(worker.mpi, shape, {worker.program, fmt::format("{:.0f}", 600 + 4 * shape.timeout)});
 }
@@ -35,20 +37,29 @@ Job::Job(const Worker& worker, JobShape shape, bool trace)
   const double start = now_seconds();
   const Json layout = Json::parse(ask("layout"));
   startup_seconds_ = now_seconds() - start;
-  if (member(layout, "protocol") != 1)
+  if (member(layout, "protocol") != 1) {
     throw unavailable("{} is a worker of another version; build it again", worker.program.string());
+  }
+
   const Json& ranks = layout.at("ranks");
-  if (ranks.size() != static_cast<std::size_t>(shape.ranks))
+  if (ranks.size() != static_cast<std::size_t>(shape.ranks)) {
     throw unavailable(
         "the job has {} rank(s), not {}: the launcher and the worker belong to different MPIs; check --mpi and "
         "--worker, and with srun SLURM_MPI_TYPE",
         ranks.size(), shape.ranks);
+  }
+
   std::map<std::string, int> placed;
   for (const auto& rank : ranks) {
     hosts_.push_back(text_of(rank, "host"));
-    if (++placed[hosts_.back()] > rank.at("cpus").get<int>()) crowded_host_ = hosts_.back();
+    if (++placed[hosts_.back()] > rank.at("cpus").get<int>()) {
+      crowded_host_ = hosts_.back();
+    }
   }
-  if (!shape.use_srun && is_oversubscribed_here(shape)) crowded_host_ = host_name();
+
+  if (!shape.use_srun && is_oversubscribed_here(shape)) {
+    crowded_host_ = host_name();
+  }
 }
 
 std::string Job::ask(const std::string& command, double extra_seconds) {
@@ -58,12 +69,17 @@ std::string Job::ask(const std::string& command, double extra_seconds) {
   } catch (const Error& error) {
     rethrow_if_interrupted(error);
     const Outcome outcome = child_.finish(Deadline(0));
-    if (!mentions(outcome.errors, "] mca: base:")) throw;
+    if (!mentions(outcome.errors, "] mca: base:")) {
+      throw;
+    }
+
     throw failure_of(outcome);
   }
 }
 
-void Job::bind(int first_cpu, int last_cpu) { ask(fmt::format("bind {} {}", first_cpu, last_cpu)); }
+void Job::bind(int first_cpu, int last_cpu) {
+  ask(fmt::format("bind {} {}", first_cpu, last_cpu));
+}
 
 std::vector<MessageTiming> Job::time_messages(const MessageTest& test, double extra_seconds) {
   const Json answer =
@@ -73,8 +89,11 @@ std::vector<MessageTiming> Job::time_messages(const MessageTest& test, double ex
   std::vector<MessageTiming> timings;
   for (const auto& size : answer.at("sizes")) {
     timings.push_back({size.at("bytes"), size.at("count"), size.get<Summary>(), std::nullopt});
-    if (size.at("wrong_byte") >= 0) timings.back().wrong_byte = size.at("wrong_byte").get<std::uint64_t>();
+    if (size.at("wrong_byte") >= 0) {
+      timings.back().wrong_byte = size.at("wrong_byte").get<std::uint64_t>();
+    }
   }
+
   return timings;
 }
 
@@ -85,7 +104,9 @@ CollectiveTiming Job::time_collective(const CollectiveTest& test) {
   return time.is_number() ? CollectiveTiming{CallResult::right, time} : CollectiveTiming{time.get<CallResult>()};
 }
 
-double Job::time_cache_line() { return Json::parse(ask("cacheline")).value("microseconds", 0.0); }
+double Job::time_cache_line() {
+  return Json::parse(ask("cacheline")).value("microseconds", 0.0);
+}
 
 StringMap Job::variables(const Strings& names) {
   return Json::parse(ask("variables " + join(names, " "))).at("variables").get<StringMap>();
@@ -95,13 +116,15 @@ std::vector<RankValue> Job::read_back(Witness witness, const std::string& name) 
   const Json answer = Json::parse(ask(fmt::format("readback {}:{}", name_of(witness), name)));
   std::vector<RankValue> values;
   if (answer.contains("values")) {
-    for (const Json& value : answer.at("values").at(0))
+    for (const Json& value : answer.at("values").at(0)) {
       values.push_back(
           {hosts_.at(values.size()), value.is_null() ? std::nullopt : std::optional(value.get<std::string>())});
+    }
   } else if (witness == Witness::mpi) {
     const StringMap first = variables({name});
     values.push_back({hosts_.at(0), first.contains(name) ? std::optional(first.at(name)) : std::nullopt});
   }
+
   return values;
 }
 
@@ -110,13 +133,17 @@ MpiPath Job::finish(bool forgives_hang) {
   const double grace = kind_->may_hang_as_it_ends() ? 0.3 + 2 * startup_seconds_ : 5 + 4 * startup_seconds_;
   const Outcome outcome = child_.finish(Deadline(forgives_hang ? std::min(timeout_, grace) : timeout_));
   has_hung_ = outcome.timed_out;
-  if (!outcome.ok() && !(forgives_hang && outcome.timed_out)) throw failure_of(outcome);
+  if (!outcome.ok() && !(forgives_hang && outcome.timed_out)) {
+    throw failure_of(outcome);
+  }
+
   const std::string log = outcome.output + outcome.errors;
   MpiPath path = kind_->path_in_log(log);
   if (path.uses_ucx()) {
     path.ucx_transports = ucx_transports_in_log(log);
     path.provider = ucx_transport_family(path.ucx_transports);
   }
+
   return path;
 }
 

@@ -46,7 +46,9 @@ struct CollectiveTest {
 };
 
 enum class CallResult { right, refused, wrong };
-constexpr auto enum_names(CallResult /*any*/) { return std::array{"right", "refused", "wrong result"}; }
+constexpr auto enum_names(CallResult /*any*/) {
+  return std::array{"right", "refused", "wrong result"};
+}
 
 struct CollectiveTiming {
   CallResult result = CallResult::right;
@@ -56,7 +58,9 @@ struct CollectiveTiming {
 
 /// Who is asked for a setting in a running rank. What UCX does not list is looked for in the environment.
 enum class Witness { mpi, ucx, env };
-constexpr auto enum_names(Witness /*any*/) { return std::array{"mpi", "ucx", "env"}; }
+constexpr auto enum_names(Witness /*any*/) {
+  return std::array{"mpi", "ucx", "env"};
+}
 
 /// What one rank has got.
 struct RankValue {

@@ -19,7 +19,10 @@ Strings srun_line(const JobShape& shape) {
   const Strings hosts = hosts_in_use(shape);
   Strings line = {"srun", "--overlap", "--input=0", fmt::format("--ntasks={}", shape.ranks),
                   fmt::format("--nodes={}", std::max<std::size_t>(hosts.size(), 1))};
-  if (!hosts.empty()) line.push_back("--nodelist=" + join(hosts, ","));
+  if (!hosts.empty()) {
+    line.push_back("--nodelist=" + join(hosts, ","));
+  }
+
   return line;
 }
 
@@ -29,10 +32,12 @@ Command launch_command(const MpiInstallation& mpi, const JobShape& shape, const 
   Command command{{mpi.mpirun, "-n", std::to_string(shape.ranks)}, merged(current_environment(), shape.settings)};
   command.environment.insert(
       {{"OMPI_ALLOW_RUN_AS_ROOT", "1"}, {"OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"}, {"IPATH_NO_BACKTRACE", "1"}});
-  if (shape.use_srun)
+  if (shape.use_srun) {
     command.arguments = srun_line(shape);
-  else
+  } else {
     mpi.kind->add_launcher_options(mpi, shape, command);
+  }
+
   append(command.arguments, program);
   return command;
 }
@@ -40,8 +45,10 @@ Command launch_command(const MpiInstallation& mpi, const JobShape& shape, const 
 std::string slots_of(const JobShape& shape) {
   const Strings hosts = hosts_in_use(shape);
   Strings slots;
-  for (std::size_t index = 0; index < hosts.size(); ++index)
+  for (std::size_t index = 0; index < hosts.size(); ++index) {
     slots.push_back(fmt::format("{}:{}", hosts[index], (shape.ranks + hosts.size() - 1 - index) / hosts.size()));
+  }
+
   return join(slots, ",");
 }
 

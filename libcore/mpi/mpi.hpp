@@ -68,6 +68,7 @@ class Mpi {
                                                  double /*timeout*/) const {
     return {};
   }
+
   /// False for the variables of other MPIs: one environment may serve several.
   [[nodiscard]] virtual bool reads_variable(const std::string& name) const { return !name.starts_with("I_MPI_"); }
   /// Whether MPI_T would show this value of one of its own parameters in a running rank.
@@ -75,6 +76,7 @@ class Mpi {
                                             const std::string& /*value*/) const {
     return false;
   }
+
   /// Adds its version, its build and its settings to a snapshot that has `mpi`. Throws Error.
   virtual void describe(const MpiInstallation& /*mpi*/, const RegistrySource& /*own*/, double /*timeout*/,
                         Snapshot& /*node*/) const {}
@@ -88,6 +90,7 @@ class Mpi {
                                            const RegistrySource& /*own*/) const {
     return {};
   }
+
   /// From the hardware, the build and the settings. Nothing if we cannot tell.
   [[nodiscard]] virtual std::optional<Verdict> predict(const Snapshot& /*node*/) const { return std::nullopt; }
   [[nodiscard]] virtual SharedMemoryUse shared_memory_use(const Snapshot& /*node*/) const { return {}; }
@@ -103,11 +106,13 @@ class Mpi {
                                                Finding finding) const {
     return finding;
   }
+
   /// The finding, with the fix that gives the ranks of a node shared memory.
   [[nodiscard]] virtual Finding advise_shared_memory(const Snapshot& /*node*/, const MpiPath& /*path*/,
                                                      Finding finding) const {
     return finding;
   }
+
   /// The settings that make it copy by `mechanism`, and no longer by `instead_of`.
   [[nodiscard]] virtual StringMap single_copy_settings(const Snapshot& /*node*/, const std::string& /*mechanism*/,
                                                        const std::string& /*instead_of*/) const {
@@ -143,6 +148,7 @@ class Mpi {
                                                                    Variables& /*variables*/) const {
     return {};
   }
+
   /// The settings, with whatever they need to be valid together.
   [[nodiscard]] virtual StringMap with_room_for(StringMap settings, Variables& /*variables*/) const { return settings; }
   /// Names the components that a job has chosen anyway, which spares later launches the loading of the others.

@@ -9,13 +9,19 @@ namespace {
 /// Like ports together, if there are several kinds. One alone would please two ranks and starve a full node.
 Strings groups_of_like_ports(const Snapshot& node) {
   std::map<std::pair<std::string, std::string>, Strings> by_kind;
-  for (const Adapter& adapter : node.adapters)
-    for (const Port& port : adapter.ports)
-      if (adapter.uses_verbs() && port.active())
+  for (const Adapter& adapter : node.adapters) {
+    for (const Port& port : adapter.ports) {
+      if (adapter.uses_verbs() && port.active()) {
         by_kind[{port.link_layer, port.rate}].push_back(adapter.name + ":" + std::to_string(port.number));
+      }
+    }
+  }
 
   Strings groups;
-  for (const auto& entry : by_kind) groups.push_back(join(entry.second, ","));
+  for (const auto& entry : by_kind) {
+    groups.push_back(join(entry.second, ","));
+  }
+
   return groups.size() > 1 ? groups : Strings();
 }
 
@@ -23,15 +29,29 @@ Strings groups_of_like_ports(const Snapshot& node) {
 
 std::vector<StringMap> paths_through_ucx(const StringMap& choice, const PathSearch& search) {
   Strings devices = groups_of_like_ports(search.nodes[0]);
+
   // A list of devices must mean the same on every node.
-  for (const Snapshot& node : search.nodes)
-    if (groups_of_like_ports(node) != devices) devices.clear();
-  if (!has_active_adapter(search.nodes[0]))
-    for (const auto& network : networks_named_alike(search.nodes)) devices.push_back(network.name);
-  if (devices.empty()) return {choice};
+  for (const Snapshot& node : search.nodes) {
+    if (groups_of_like_ports(node) != devices) {
+      devices.clear();
+    }
+  }
+
+  if (!has_active_adapter(search.nodes[0])) {
+    for (const auto& network : networks_named_alike(search.nodes)) {
+      devices.push_back(network.name);
+    }
+  }
+
+  if (devices.empty()) {
+    return {choice};
+  }
 
   std::vector<StringMap> paths;
-  for (const auto& list : devices) paths.push_back(merged(choice, {{"UCX_NET_DEVICES", list}}));
+  for (const auto& list : devices) {
+    paths.push_back(merged(choice, {{"UCX_NET_DEVICES", list}}));
+  }
+
   return paths;
 }
 
@@ -39,14 +59,20 @@ std::vector<StringMap> paths_through_libfabric(const StringMap& choice, const st
                                                const PathSearch& search) {
   const auto networks = networks_named_alike(search.nodes);
   Strings names;
-  for (const auto& provider : search.nodes[0].libfabric.value_or(FabricLibrary()).for_mpi)
-    if (provider.name != "shm" && provider.name != "sm2") add_unique(names, provider.name);
+  for (const auto& provider : search.nodes[0].libfabric.value_or(FabricLibrary()).for_mpi) {
+    if (provider.name != "shm" && provider.name != "sm2") {
+      add_unique(names, provider.name);
+    }
+  }
+
   std::vector<StringMap> paths;
   for (const auto& name : names) {
     StringMap& path = paths.emplace_back(merged(choice, {{selector, name}}));
-    if (is_software_provider(name) && !networks.empty())
+    if (is_software_provider(name) && !networks.empty()) {
       path["FI_" + upper(core_provider(name)) + "_IFACE"] = networks[0].name;
+    }
   }
+
   return paths;
 }
 

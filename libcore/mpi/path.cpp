@@ -7,12 +7,22 @@
 namespace ompitool {
 
 std::string MpiPath::summary() const {
-  if (!works) return "fails";
+  if (!works) {
+    return "fails";
+  }
+
   const bool names_device = pml.starts_with("ch");
   Strings parts = {(names_device ? "device " : "pml ") + pml};
-  if (!btl.empty()) parts.push_back(names_device ? btl : "btl " + btl);
-  if (!mtl.empty()) parts.push_back((names_device ? "netmod " : "mtl ") + mtl);
-  if (!provider.empty()) parts.push_back((uses_ucx() ? "over " : "provider ") + provider);
+  if (!btl.empty()) {
+    parts.push_back(names_device ? btl : "btl " + btl);
+  }
+  if (!mtl.empty()) {
+    parts.push_back((names_device ? "netmod " : "mtl ") + mtl);
+  }
+  if (!provider.empty()) {
+    parts.push_back((uses_ucx() ? "over " : "provider ") + provider);
+  }
+
   return join(parts);
 }
 
@@ -22,14 +32,22 @@ bool MpiPath::uses_kernel_tcp() const {
 
 Verdict through_ucx(const Snapshot& node, const MpiPath& path) {
   MpiPath network = path;
-  for (const Adapter* adapter : ucx_adapters(node)) network.devices.push_back(adapter->name);
+  for (const Adapter* adapter : ucx_adapters(node)) {
+    network.devices.push_back(adapter->name);
+  }
+
   network.works = !network.devices.empty() || ucx_may_use(node, {"tcp"});
-  if (network.works)
+  if (network.works) {
     network.provider = network.devices.empty() ? "tcp" : "verbs";
-  else
+  } else {
     network.reason =
         fmt::format("UCX_TLS = {} leaves no network that this node has", value_or(node.environment, "UCX_TLS"));
-  if (!ucx_may_use(node, {"posix", "sysv"})) return {network, network};
+  }
+
+  if (!ucx_may_use(node, {"posix", "sysv"})) {
+    return {network, network};
+  }
+
   MpiPath local = path;
   local.provider = "shm";
   return {local, network};

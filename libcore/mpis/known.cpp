@@ -20,8 +20,12 @@ class UnknownMpi final : public HydraMpi {
 const UnknownMpi unknown_mpi;
 
 MpiInstallation identify(const fs::path& mpirun) {
-  for (const Mpi* kind : known_mpis())
-    if (const auto version = kind->recognise({kind, "", mpirun})) return {kind, *version, mpirun};
+  for (const Mpi* kind : known_mpis()) {
+    if (const auto version = kind->recognise({kind, "", mpirun})) {
+      return {kind, *version, mpirun};
+    }
+  }
+
   return {&unknown_mpi, "", mpirun};
 }
 
@@ -40,31 +44,55 @@ const std::vector<const Mpi*>& known_mpis() {
 
 Strings names_of_known_mpis() {
   Strings names;
-  for (const Mpi* kind : known_mpis()) names.push_back(kind->name());
+  for (const Mpi* kind : known_mpis()) {
+    names.push_back(kind->name());
+  }
+
   return names;
 }
 
 const Mpi& mpi_named(const std::string& name) {
-  for (const Mpi* kind : known_mpis())
-    if (kind->name() == name) return *kind;
+  for (const Mpi* kind : known_mpis()) {
+    if (kind->name() == name) {
+      return *kind;
+    }
+  }
+
   return unknown_mpi;
 }
 
-const Mpi& mpi_on(const Snapshot& node) { return mpi_named(node.mpi ? node.mpi->kind : ""); }
+const Mpi& mpi_on(const Snapshot& node) {
+  return mpi_named(node.mpi ? node.mpi->kind : "");
+}
 
-std::optional<Verdict> predict(const Snapshot& node) { return mpi_on(node).predict(node); }
+std::optional<Verdict> predict(const Snapshot& node) {
+  return mpi_on(node).predict(node);
+}
 
 std::optional<MpiInstallation> find_mpi(const std::string& choice) {
   Strings candidates = {"mpirun", "mpiexec"};
-  if (!choice.empty()) candidates = {choice, choice + "/bin/mpirun", choice + "/bin/mpiexec", choice + "/mpirun"};
-  for (const auto& candidate : candidates)
-    if (const auto found = find_program(candidate)) return identify(*found);
-  if (!choice.empty()) throw unavailable("no MPI at {}; give --mpi an installation prefix or its mpirun", choice);
+  if (!choice.empty()) {
+    candidates = {choice, choice + "/bin/mpirun", choice + "/bin/mpiexec", choice + "/mpirun"};
+  }
+
+  for (const auto& candidate : candidates) {
+    if (const auto found = find_program(candidate)) {
+      return identify(*found);
+    }
+  }
+
+  if (!choice.empty()) {
+    throw unavailable("no MPI at {}; give --mpi an installation prefix or its mpirun", choice);
+  }
+
   return std::nullopt;
 }
 
 MpiInstallation require_mpi(const std::string& choice) {
-  if (auto mpi = find_mpi(choice)) return *mpi;
+  if (auto mpi = find_mpi(choice)) {
+    return *mpi;
+  }
+
   throw unavailable(
       "no MPI found: there is no mpirun on the PATH; load its module, pass --mpi PATH, or install openmpi-bin");
 }

@@ -29,6 +29,7 @@ class Registries {
   RegistrySource own() {
     return [this]() -> const Registry& { return get(own_namespace()); };
   }
+
   /// The target, or else the installed Open MPI's; null if there is neither.
   const Series* series();
 

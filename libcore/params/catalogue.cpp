@@ -15,11 +15,16 @@ struct Catalogue {
 
 Registry read_catalogue(const std::string& file, const std::string& space) {
   Registry registry{.space = namespace_named(space)};
-  for (const auto& entry : load_data<Catalogue>(file).parameters) registry.parameters.push_back(entry.parameter);
+  for (const auto& entry : load_data<Catalogue>(file).parameters) {
+    registry.parameters.push_back(entry.parameter);
+  }
+
   registry.build_index();
   return registry;
 }
 
-Registry own_registry() { return read_catalogue("params/ompitool.yaml", "ompitool"); }
+Registry own_registry() {
+  return read_catalogue("params/ompitool.yaml", "ompitool");
+}
 
 }  // namespace ompitool

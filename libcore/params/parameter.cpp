@@ -9,9 +9,13 @@ std::string Namespace::variable_for(const std::string& parameter) const {
 }
 
 std::optional<std::string> Namespace::parameter_for(const std::string& variable) const {
-  if (variable.starts_with(env_prefix)) return dialect == Dialect::mca ? variable.substr(env_prefix.size()) : variable;
-  if (dialect == Dialect::mpich && (variable.starts_with("MPICH_") || variable.starts_with("MPIR_PARAM_")))
+  if (variable.starts_with(env_prefix)) {
+    return dialect == Dialect::mca ? variable.substr(env_prefix.size()) : variable;
+  }
+  if (dialect == Dialect::mpich && (variable.starts_with("MPICH_") || variable.starts_with("MPIR_PARAM_"))) {
     return variable;
+  }
+
   return std::nullopt;
 }
 
@@ -29,15 +33,25 @@ const std::vector<Namespace>& known_namespaces() {
 }
 
 const Namespace& namespace_named(const std::string& name) {
-  if (const auto* space = find_by(known_namespaces(), &Namespace::name, name)) return *space;
+  if (const auto* space = find_by(known_namespaces(), &Namespace::name, name)) {
+    return *space;
+  }
+
   Strings names;
-  for (const auto& space : known_namespaces()) names.push_back(space.name);
+  for (const auto& space : known_namespaces()) {
+    names.push_back(space.name);
+  }
+
   throw bad_input("unknown namespace '{}'; choose from {}", name, join(names));
 }
 
 const Namespace* namespace_of_variable(const std::string& variable) {
-  for (const auto& space : known_namespaces())
-    if (space.parameter_for(variable)) return &space;
+  for (const auto& space : known_namespaces()) {
+    if (space.parameter_for(variable)) {
+      return &space;
+    }
+  }
+
   return nullptr;
 }
 

@@ -7,7 +7,9 @@ namespace ompitool {
 
 /// `hidden` is valid but in no listing, and `unbuilt` belongs to a component that is not here.
 enum class Presence { listed, hidden, unbuilt, removed };
-constexpr auto enum_names(Presence /*any*/) { return std::array{"listed", "hidden", "unbuilt", "removed"}; }
+constexpr auto enum_names(Presence /*any*/) {
+  return std::array{"listed", "hidden", "unbuilt", "removed"};
+}
 
 struct Parameter {
   std::string name;

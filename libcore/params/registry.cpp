@@ -6,16 +6,27 @@ void Registry::build_index() {
   index.clear();
   all_names.clear();
   const auto enter = [&](const std::string& name, std::size_t position) {
-    if (!index.emplace(name, position).second) return;
+    if (!index.emplace(name, position).second) {
+      return;
+    }
+
     const Parameter& parameter = parameters[position];
-    if (parameter.presence != Presence::removed) all_names.push_back(name);
-    if (parameter.presence == Presence::listed)
+    if (parameter.presence != Presence::removed) {
+      all_names.push_back(name);
+    }
+    if (parameter.presence == Presence::listed) {
       add_unique(listed[parameter.framework], name.starts_with("btl_vader_") ? "vader" : parameter.component);
-    for (const auto& spelling : spellings(name)) index.emplace(spelling, position);
+    }
+
+    for (const auto& spelling : spellings(name)) {
+      index.emplace(spelling, position);
+    }
   };
   for (std::size_t position = 0; position < parameters.size(); ++position) {
     enter(parameters[position].name, position);
-    for (const auto& synonym : parameters[position].synonyms) enter(synonym, position);
+    for (const auto& synonym : parameters[position].synonyms) {
+      enter(synonym, position);
+    }
   }
 }
 
@@ -29,8 +40,12 @@ Strings Registry::spellings(const std::string& name) const {
     const std::string bare(without_prefix(name, "MPIR_CVAR_"));
     return {name, "MPIR_PARAM_" + bare, "MPICH_" + bare};
   }
+
   const auto project = projects.find(name.substr(0, name.find('_')));
-  if (project == projects.end()) return {name};
+  if (project == projects.end()) {
+    return {name};
+  }
+
   return {project->second + "_" + name, name};
 }
 

@@ -21,17 +21,26 @@ constexpr std::string_view end_mark = "\nend 3\n";
 Registry cached_registry(const std::string& space, std::vector<fs::path> sources,
                          const std::function<Registry()>& make) {
   std::string salt;
-  for (const char* name : {"LD_LIBRARY_PATH", "OPAL_PREFIX", "OPAL_SYSCONFDIR", "FI_PROVIDER_PATH"})
+  for (const char* name : {"LD_LIBRARY_PATH", "OPAL_PREFIX", "OPAL_SYSCONFDIR", "FI_PROVIDER_PATH"}) {
     salt += environment_value(name) + "|";
+  }
+
   sources.push_back(data_folder() / "params/unlisted.yaml");
   const fs::path path = cache_folder() / fmt::format("{}-{}.registry", space, cache_key(sources, salt));
-  if (auto registry = unpack_registry(try_read(path).value_or(""))) return std::move(*registry);
+  if (auto registry = unpack_registry(try_read(path).value_or(""))) {
+    return std::move(*registry);
+  }
+
   Registry registry = make();
-  if (registry.parameters.empty()) throw unavailable("{} listed no parameters", sources[0].string());
+  if (registry.parameters.empty()) {
+    throw unavailable("{} listed no parameters", sources[0].string());
+  }
+
   try {
     write_atomically(path, pack_registry(registry));
   } catch (const Error&) {  // a read-only home only costs time
   }
+
   return registry;
 }
 
@@ -43,7 +52,10 @@ StringMap environment_for_defaults() {
 
 std::string listing_of(const Strings& arguments, double timeout, const StringMap& variables) {
   const Outcome outcome = run({arguments, merged(environment_for_defaults(), variables)}, timeout);
-  if (!outcome.ok()) throw unavailable("{} {}", arguments[0], outcome.describe());
+  if (!outcome.ok()) {
+    throw unavailable("{} {}", arguments[0], outcome.describe());
+  }
+
   return outcome.output;
 }
 
@@ -52,18 +64,31 @@ std::string pack_registry(const Registry& registry) {
   const auto put = [&](const std::string& field) { text.append(field, 0, field.find('\0')).push_back('\0'); };
   put(serialise(registry));
   for (const auto& parameter : registry.parameters) {
-    for (const auto field : text_fields) put(parameter.*field);
-    for (const auto field : list_fields) put(join(parameter.*field, ","));
+    for (const auto field : text_fields) {
+      put(parameter.*field);
+    }
+
+    for (const auto field : list_fields) {
+      put(join(parameter.*field, ","));
+    }
+
     put(std::to_string(parameter.level));
     put(name_of(parameter.presence));
-    for (const auto& [name, value] : parameter.enumerators) put(std::to_string(value) + ":" + name);
+    for (const auto& [name, value] : parameter.enumerators) {
+      put(std::to_string(value) + ":" + name);
+    }
+
     put("");
   }
+
   return text.append(end_mark);
 }
 
 std::optional<Registry> unpack_registry(std::string_view text) {
-  if (!text.ends_with(end_mark)) return std::nullopt;
+  if (!text.ends_with(end_mark)) {
+    return std::nullopt;
+  }
+
   text.remove_suffix(end_mark.size());
   const auto take = [&] {
     const std::string_view field = text.substr(0, text.find('\0'));
@@ -71,18 +96,29 @@ std::optional<Registry> unpack_registry(std::string_view text) {
     return field;
   };
   const std::string_view heading = take();
-  if (!is_json_object(heading)) return std::nullopt;
+  if (!is_json_object(heading)) {
+    return std::nullopt;
+  }
+
   auto registry = deserialise<Registry>(heading);
   while (!text.empty()) {
     Parameter& parameter = registry.parameters.emplace_back();
-    for (const auto field : text_fields) parameter.*field = take();
-    for (const auto field : list_fields) parameter.*field = split(take());
+    for (const auto field : text_fields) {
+      parameter.*field = take();
+    }
+
+    for (const auto field : list_fields) {
+      parameter.*field = split(take());
+    }
+
     parameter.level = static_cast<int>(to_integer(take()).value_or(9));
     parameter.presence = enum_named<Presence>(take()).value_or(Presence::listed);
-    for (auto entry = take(); !entry.empty(); entry = take())
+    for (auto entry = take(); !entry.empty(); entry = take()) {
       parameter.enumerators.emplace_back(entry.substr(entry.find(':') + 1),
                                          to_integer(entry.substr(0, entry.find(':'))).value_or(0));
+    }
   }
+
   return registry;
 }
 

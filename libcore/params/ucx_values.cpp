@@ -15,7 +15,10 @@ constexpr std::int64_t infinite = std::numeric_limits<std::int64_t>::max();
 Reading leading_integer(const std::string& text, int base) {
   char* end = nullptr;
   const std::int64_t number = std::strtoll(text.c_str(), &end, base);
-  if (end == text.c_str()) return {};
+  if (end == text.c_str()) {
+    return {};
+  }
+
   return {std::to_string(number), number, !trim(end).empty()};
 }
 
@@ -26,7 +29,9 @@ std::optional<std::string> after_real(const std::string& text) {
   return end == text.c_str() ? std::nullopt : std::optional<std::string>(end);
 }
 
-Reading accepted_if(bool holds, const std::string& text) { return holds ? Reading{text} : Reading{}; }
+Reading accepted_if(bool holds, const std::string& text) {
+  return holds ? Reading{text} : Reading{};
+}
 
 Reading read_size(const std::string& text) {
   constexpr std::string_view units = "bkmgt";
@@ -34,11 +39,16 @@ Reading read_size(const std::string& text) {
   const std::int64_t count = std::strtoll(text.c_str(), &end, 10);
   const std::string unit = lower(end);
   const auto power = unit.empty() ? 0 : units.find(unit[0]);
-  if (end == text.c_str() || power == std::string_view::npos || (unit.size() > 1 && unit[1] != 'b')) return {};
+  if (end == text.c_str() || power == std::string_view::npos || (unit.size() > 1 && unit[1] != 'b')) {
+    return {};
+  }
 
   const std::uint64_t bytes = static_cast<std::uint64_t>(count) << (10 * power);
   std::size_t shown = 0;
-  while (shown + 1 < units.size() && bytes != 0 && bytes % (std::uint64_t{1} << (10 * (shown + 1))) == 0) ++shown;
+  while (shown + 1 < units.size() && bytes != 0 && bytes % (std::uint64_t{1} << (10 * (shown + 1))) == 0) {
+    ++shown;
+  }
+
   const std::string suffix = shown == 0 ? "" : upper(units.substr(shown, 1));
   const bool is_infinite = bytes == std::numeric_limits<std::uint64_t>::max();
   return {is_infinite ? "inf" : std::to_string(bytes >> (10 * shown)) + suffix, static_cast<std::int64_t>(bytes),
@@ -46,8 +56,13 @@ Reading read_size(const std::string& text) {
 }
 
 Reading read_truth(const std::string& text) {
-  if (has(Strings{"y", "yes", "1"}, lower(text))) return {"y", 1};
-  if (has(Strings{"n", "no", "0"}, lower(text))) return {"n", 0};
+  if (has(Strings{"y", "yes", "1"}, lower(text))) {
+    return {"y", 1};
+  }
+  if (has(Strings{"n", "no", "0"}, lower(text))) {
+    return {"n", 0};
+  }
+
   return {};
 }
 
@@ -73,7 +88,10 @@ Reading read_time(const std::string& text) {
 
 Reading read_bandwidth(const std::string& text) {
   std::string unit(trim(after_real(text).value_or("")));
-  if (!unit.empty() && has(std::string_view("KMGT"), unit[0])) unit.erase(0, 1);
+  if (!unit.empty() && has(std::string_view("KMGT"), unit[0])) {
+    unit.erase(0, 1);
+  }
+
   return accepted_if(has(Strings{"Bs", "Bps", "B/s", "bs", "bps", "b/s"}, unit), text);
 }
 
@@ -131,15 +149,29 @@ const UcxType* type_of(const Parameter& parameter) {
 }
 
 Reading read_item(const Parameter& parameter, const std::string& text) {
-  for (const auto& [name, number] : parameter.enumerators)
-    if (lower(name) == lower(text)) return {name, number};
-  if (!parameter.enumerators.empty()) return {};
+  for (const auto& [name, number] : parameter.enumerators) {
+    if (lower(name) == lower(text)) {
+      return {name, number};
+    }
+  }
+
+  if (!parameter.enumerators.empty()) {
+    return {};
+  }
+
   const UcxType* type = type_of(parameter);
-  if (type == nullptr) return {text};
-  if (has(type->words, lower(text))) return {lower(text), lower(text) == "inf" ? infinite : 0};
+  if (type == nullptr) {
+    return {text};
+  }
+  if (has(type->words, lower(text))) {
+    return {lower(text), lower(text) == "inf" ? infinite : 0};
+  }
+
   // These two alone must be in lower case.
-  if (parameter.type.ends_with(switch_suffix) && (text == "on" || text == "off"))
+  if (parameter.type.ends_with(switch_suffix) && (text == "on" || text == "off")) {
     return type->read(text == "on" ? "y" : "n");
+  }
+
   return type->read(text);
 }
 
@@ -149,15 +181,21 @@ std::optional<StringMap> texts_by_key(const Parameter& parameter, const std::str
   std::optional<std::string> for_the_rest;
   for (const auto& item : split(text)) {
     const auto colon = item.find(':');
-    if (colon == std::string::npos)
+    if (colon == std::string::npos) {
       for_the_rest = item;
-    else
+    } else {
       texts[item.substr(0, colon)] = item.substr(colon + 1);
+    }
   }
+
   for (const auto& key : parameter.keys) {
-    if (!texts.contains(key) && !for_the_rest) return std::nullopt;
+    if (!texts.contains(key) && !for_the_rest) {
+      return std::nullopt;
+    }
+
     texts.emplace(key, for_the_rest.value_or(""));
   }
+
   return texts.size() == parameter.keys.size() ? std::optional(texts) : std::nullopt;
 }
 
@@ -167,11 +205,15 @@ Reading read_items(const Parameter& parameter, const Named<std::string>& items) 
   Reading whole;
   for (const auto& [label, text] : items) {
     const Reading item = read_item(parameter, text);
-    if (!item.value) return {};
+    if (!item.value) {
+      return {};
+    }
+
     values.push_back(label + *item.value);
     whole.number = std::max(whole.number, item.number);
     whole.misread = whole.misread || item.misread;
   }
+
   whole.value = join(values, ",");
   return whole;
 }
@@ -185,43 +227,62 @@ void apply_ucx_syntax(Parameter& parameter, const std::string& syntax) {
     parameter.keys = split(between(syntax, "[", "]"));
     item = syntax.substr(at + keyed.size());
   }
-  if (item.starts_with("time value") && mentions(item, "auto")) item = "time value with words";
+
+  if (item.starts_with("time value") && mentions(item, "auto")) {
+    item = "time value with words";
+  }
 
   const auto type = std::find_if(ucx_types().begin(), ucx_types().end(),
                                  [&](const UcxType& known) { return item.starts_with(known.syntax); });
   parameter.type = type != ucx_types().end() ? type->name : "string";
   if (item.starts_with('[')) {
     parameter.type = "enum";
-    for (const auto& name : split(between(item, "[", "]"), "|"))
+    for (const auto& name : split(between(item, "[", "]"), "|")) {
       parameter.enumerators.emplace_back(name, parameter.enumerators.size());
+    }
   }
-  if (syntax.starts_with(listed) && parameter.type != "string") parameter.type.insert(0, list_prefix);
+
+  if (syntax.starts_with(listed) && parameter.type != "string") {
+    parameter.type.insert(0, list_prefix);
+  }
 }
 
 void apply_ucx_version(Parameter& parameter, const std::string& version) {
   const bool is_truth = parameter.type == "bool" || parameter.type.starts_with("ternary");
-  if (is_truth && !natural_less(version, "1.15")) parameter.type += switch_suffix;
+  if (is_truth && !natural_less(version, "1.15")) {
+    parameter.type += switch_suffix;
+  }
 }
 
 Reading read_ucx_value(const Parameter& parameter, const std::string& text) {
   Named<std::string> items;
   if (!parameter.keys.empty()) {
     const auto texts = texts_by_key(parameter, text);
-    if (!texts) return {};
-    for (const auto& key : parameter.keys) items.emplace_back(key + ":", texts->at(key));
+    if (!texts) {
+      return {};
+    }
+
+    for (const auto& key : parameter.keys) {
+      items.emplace_back(key + ":", texts->at(key));
+    }
   } else if (parameter.type.starts_with(list_prefix)) {
-    for (const auto& item : split(text)) items.emplace_back("", item);
+    for (const auto& item : split(text)) {
+      items.emplace_back("", item);
+    }
   } else {
     return read_item(parameter, text);
   }
+
   return read_items(parameter, items);
 }
 
 std::string accepted_ucx_values(const Parameter& parameter) {
   const UcxType* type = type_of(parameter);
   const std::string item = type != nullptr ? type->accepted : "one of " + join(keys_of(parameter.enumerators));
-  if (!parameter.keys.empty())
+  if (!parameter.keys.empty()) {
     return fmt::format("{}; or one for each key, as {}:VALUE", item, join(parameter.keys, ":VALUE,"));
+  }
+
   return parameter.type.starts_with(list_prefix) ? "a list with commas, each " + item : item;
 }
 
@@ -233,7 +294,10 @@ std::string with_value_for_key(const Parameter& parameter, const std::string& cu
                                const std::string& value) {
   const StringMap texts = merged(texts_by_key(parameter, current).value_or(StringMap()), {{key, value}});
   Strings items;
-  for (const auto& each : parameter.keys) items.push_back(each + ":" + value_or(texts, each, "auto"));
+  for (const auto& each : parameter.keys) {
+    items.push_back(each + ":" + value_or(texts, each, "auto"));
+  }
+
   return join(items, ",");
 }
 

@@ -7,7 +7,10 @@ namespace {
 
 Reading reading_of(Variables& variables, const std::string& variable, const std::string& value) {
   const Parameter* parameter = variables.parameter_of(variable);
-  if (parameter == nullptr) return {value, to_integer(value).value_or(0)};
+  if (parameter == nullptr) {
+    return {value, to_integer(value).value_or(0)};
+  }
+
   return read_value(*parameter, value, namespace_of_variable(variable)->dialect);
 }
 

@@ -29,6 +29,7 @@ class Variables {
   std::int64_t number_in(const StringMap& changes, const std::string& variable) {
     return number_of(variable, value_in(changes, variable));
   }
+
   /// The name under which this installation lists it, which may be another series' name for it.
   std::string main_name(const std::string& variable);
 };

@@ -14,8 +14,10 @@ bool ucx_may_use(const Snapshot& node, const Strings& transports) {
                                     {"dc", "dc_mlx5"},          {"dc_x", "dc_mlx5"}};
   const Selection selection(value_or(node.environment, "UCX_TLS", "all"));
   Strings named;
-  for (const auto& name : selection.names)
+  for (const auto& name : selection.names) {
     append(named, name == "all" ? transports : split(value_or(aliases, name, name)));
+  }
+
   return std::any_of(transports.begin(), transports.end(),
                      [&](const std::string& transport) { return has(named, transport) != selection.excludes; });
 }
@@ -28,24 +30,39 @@ std::vector<const Adapter*> ucx_adapters(const Snapshot& node) {
     const Adapter* adapter = find_by(node.adapters, &Adapter::name, name);
     const bool has_transport = ucx_may_use(node, {"rc_verbs", "ud_verbs"}) ||
                                (adapter->driver == "mlx5" && ucx_may_use(node, {"rc_mlx5", "ud_mlx5", "dc_mlx5"}));
-    if (has_transport && (wanted == "all" || mentions(wanted, name + ":"))) adapters.push_back(adapter);
+    if (has_transport && (wanted == "all" || mentions(wanted, name + ":"))) {
+      adapters.push_back(adapter);
+    }
   }
+
   return adapters;
 }
 
 Strings ucx_transports_in_log(const std::string& log) {
   Strings transports;
   for (const auto& lanes : words_after(log, " tag(", ")")) {
-    if (lanes.starts_with("self/")) continue;  // a rank's way to itself
-    for (const auto& lane : split(lanes, " ")) add_unique(transports, lane.substr(0, lane.find('/')));
+    if (lanes.starts_with("self/")) {
+      continue;  // a rank's way to itself
+    }
+
+    for (const auto& lane : split(lanes, " ")) {
+      add_unique(transports, lane.substr(0, lane.find('/')));
+    }
   }
+
   return transports;
 }
 
 std::string ucx_transport_family(const Strings& transports) {
-  if (has(transports, "posix") || has(transports, "sysv")) return "shm";
+  if (has(transports, "posix") || has(transports, "sysv")) {
+    return "shm";
+  }
+
   const auto is_verbs = [](const std::string& name) { return name.ends_with("_verbs") || name.ends_with("_mlx5"); };
-  if (std::any_of(transports.begin(), transports.end(), is_verbs)) return "verbs";
+  if (std::any_of(transports.begin(), transports.end(), is_verbs)) {
+    return "verbs";
+  }
+
   return has(transports, "tcp") ? "tcp" : "";
 }
 

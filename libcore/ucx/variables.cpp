@@ -24,8 +24,12 @@ struct UcxListing {
 };
 
 UcxListing print_configuration(const UcxQuestion& question) {
-  for (const auto& name : keys_of(current_environment()))
-    if (name.starts_with("UCX_") && name != "UCX_CONFIG_DIR" && name != "UCX_MODULE_DIR") unsetenv(name.c_str());
+  for (const auto& name : keys_of(current_environment())) {
+    if (name.starts_with("UCX_") && name != "UCX_CONFIG_DIR" && name != "UCX_MODULE_DIR") {
+      unsetenv(name.c_str());
+    }
+  }
+
   const SharedLibrary ucx(question.libucp.empty() ? "libucp.so.0" : question.libucp, "libucx0");
 
   // This loads the transports' modules, which bring their variables with them.
@@ -51,8 +55,12 @@ const HelperTask listing_task("ucx-variables", print_configuration);
 std::vector<fs::path> configuration_files(const fs::path& libucp) {
   std::vector<fs::path> files;
   for (const fs::path& folder : {fs::path("/etc/ucx"), libucp.parent_path() / "../etc/ucx", home_folder(),
-                                 fs::path(environment_value("UCX_CONFIG_DIR")), fs::path(".")})
-    if (path_exists(folder / "ucx.conf")) files.push_back(resolved(folder / "ucx.conf"));
+                                 fs::path(environment_value("UCX_CONFIG_DIR")), fs::path(".")}) {
+    if (path_exists(folder / "ucx.conf")) {
+      files.push_back(resolved(folder / "ucx.conf"));
+    }
+  }
+
   return files;
 }
 
@@ -64,14 +72,15 @@ struct Documentation {
 
   void add(const std::string& line) {
     const auto after = [&](std::string_view label) { return std::string(trim(line.substr(label.size()))); };
-    if (line.starts_with("syntax:"))
+    if (line.starts_with("syntax:")) {
       syntax = after("syntax:");
-    else if (line.starts_with("alias of:"))
+    } else if (line.starts_with("alias of:")) {
       alias_of = after("alias of:");
-    else if (line.starts_with("inherits:"))
+    } else if (line.starts_with("inherits:")) {
       inherits = split(after("inherits:"), ", ");
-    else if (!line.empty())
+    } else if (!line.empty()) {
       help.push_back(line);
+    }
   }
 };
 
@@ -86,6 +95,7 @@ Parameter parameter_of(const std::string& line, const Documentation& documentati
     parameter.presence = Presence::removed;
     return parameter;
   }
+
   const std::string printed = line.substr(line.find('=') + 1);
   parameter.default_value = read_ucx_value(parameter, printed).value.value_or(printed);
   return parameter;
@@ -95,7 +105,10 @@ Parameter parameter_of(const std::string& line, const Documentation& documentati
 void add_inherited_names(std::vector<Parameter>& parameters, std::set<std::string>& seen) {
   for (const Parameter& heir : std::vector(parameters)) {
     for (const auto& name : heir.inherits) {
-      if (heir.presence == Presence::removed || !seen.insert(name).second) continue;
+      if (heir.presence == Presence::removed || !seen.insert(name).second) {
+        continue;
+      }
+
       Parameter& parent = parameters.emplace_back(heir);
       parent.name = name;
       parent.framework = lower(between(name, "UCX_", "_"));
@@ -114,17 +127,31 @@ Registry parse_ucx_info(std::string_view output) {
   Named<std::string> aliases;
   Documentation documentation;
   for (const auto& line : lines_of(output)) {
-    if (line.empty()) documentation = {};
-    if (line.starts_with('#')) documentation.add(std::string(trim(line.substr(1))));
-    if (!line.starts_with("UCX_")) continue;
+    if (line.empty()) {
+      documentation = {};
+    }
+    if (line.starts_with('#')) {
+      documentation.add(std::string(trim(line.substr(1))));
+    }
+    if (!line.starts_with("UCX_")) {
+      continue;
+    }
+
     Parameter parameter = parameter_of(line, documentation);
-    if (!documentation.alias_of.empty()) aliases.emplace_back(parameter.name, documentation.alias_of);
-    if (seen.insert(parameter.name).second) registry.parameters.push_back(std::move(parameter));
+    if (!documentation.alias_of.empty()) {
+      aliases.emplace_back(parameter.name, documentation.alias_of);
+    }
+    if (seen.insert(parameter.name).second) {
+      registry.parameters.push_back(std::move(parameter));
+    }
   }
 
-  for (const auto& [alias, name] : aliases)
-    if (Parameter* parameter = find_by(registry.parameters, &Parameter::name, name))
+  for (const auto& [alias, name] : aliases) {
+    if (Parameter* parameter = find_by(registry.parameters, &Parameter::name, name)) {
       add_unique(parameter->inherits, alias);
+    }
+  }
+
   add_inherited_names(registry.parameters, seen);
   return registry;
 }
@@ -137,7 +164,10 @@ Registry list_ucx_variables(const std::string& libucp, double timeout) {
     const UcxListing listing = listing_task.run({libucp}, "UCX", timeout);
     Registry registry = parse_ucx_info(listing.text);
     registry.version = listing.version;
-    for (Parameter& parameter : registry.parameters) apply_ucx_version(parameter, listing.version);
+    for (Parameter& parameter : registry.parameters) {
+      apply_ucx_version(parameter, listing.version);
+    }
+
     return registry;
   });
 }

@@ -23,48 +23,81 @@ bool can_hold_forwarding(const fs::path& file) {
 }  // namespace
 
 const Mpi* mpi_of(const Profile& profile) {
-  if (!profile.match.contains("mpi")) return nullptr;
+  if (!profile.match.contains("mpi")) {
+    return nullptr;
+  }
+
   const Strings& patterns = profile.match.at("mpi");
   for (const Mpi* kind : known_mpis()) {
     const auto names_it = [&](const std::string& pattern) { return lower(pattern).starts_with(kind->name()); };
-    if (!patterns.empty() && std::all_of(patterns.begin(), patterns.end(), names_it)) return kind;
+    if (!patterns.empty() && std::all_of(patterns.begin(), patterns.end(), names_it)) {
+      return kind;
+    }
   }
+
   return nullptr;
 }
 
 Delivery plan_delivery(Profile& profile, const ExportTarget& target, const MpiInstallation* mpi,
                        const StringMap& environment, const fs::path& file) {
   // Slurm runs a task prolog on every host, and the other forms are mpirun's own.
-  if (!has(Strings{"sh", "csh", "modulefile", "lmod"}, target.form) || is_for_another_mpi(target)) return {};
-  if (target.space.env_prefix != namespace_named("ompi").env_prefix) return {};
+  if (!has(Strings{"sh", "csh", "modulefile", "lmod"}, target.form) || is_for_another_mpi(target)) {
+    return {};
+  }
+  if (target.space.env_prefix != namespace_named("ompi").env_prefix) {
+    return {};
+  }
+
   Strings names;
-  for (const Setting& variable : profile.env) names.push_back(variable.name);
+  for (const Setting& variable : profile.env) {
+    names.push_back(variable.name);
+  }
+
   names = names_left_behind(names);
 
   StringMap resulting = environment;
-  for (const Setting& setting : profile.mca) resulting["OMPI_MCA_" + setting.name] = setting.value;
-  for (const Setting& variable : profile.env) resulting[variable.name] = variable.value;
+  for (const Setting& setting : profile.mca) {
+    resulting["OMPI_MCA_" + setting.name] = setting.value;
+  }
+
+  for (const Setting& variable : profile.env) {
+    resulting[variable.name] = variable.value;
+  }
+
   const auto list = env_list_in_effect(mpi, resulting);
   const fs::path place = can_hold_forwarding(file) ? file : cached_forwarding_path(names);
 
   // The series that the profile was made for may not be the one on the PATH now. Neither minds the other's variable.
   Delivery delivery;
   for (const Series* series : {target.series, profile.series()}) {
-    if (series == nullptr) continue;
+    if (series == nullptr) {
+      continue;
+    }
+
     const Forwarding forwarding = forwarding_for(*series, names, list, resulting, place);
-    if (!forwarding.file_text.empty()) delivery = {place, forwarding};
-    for (const auto& variable : keys_of(forwarding.variables))
-      for (Settings* settings : {&profile.mca, &profile.env})
+    if (!forwarding.file_text.empty()) {
+      delivery = {place, forwarding};
+    }
+
+    for (const auto& variable : keys_of(forwarding.variables)) {
+      for (Settings* settings : {&profile.mca, &profile.env}) {
         std::erase_if(*settings,
                       [&](const Setting& setting) { return setting.name == without_prefix(variable, "OMPI_MCA_"); });
+      }
+    }
+
     profile.add(forwarding.variables);
   }
+
   return delivery;
 }
 
 Findings check_form_is_read(const Profile& profile, const ExportTarget& target) {
   const Mpi* mpi = mpi_of(profile);
-  if (mpi == nullptr || mpi == &open_mpi() || (target.form != "conf" && target.form != "tune")) return {};
+  if (mpi == nullptr || mpi == &open_mpi() || (target.form != "conf" && target.form != "tune")) {
+    return {};
+  }
+
   return {{"export.unread", Severity::warning,
            fmt::format("the profile is for {}, which does not read Open MPI's parameter files", mpi->title()),
            "the form is " + target.form, "export it --as sh, modulefile, lmod, slurm or args"}};

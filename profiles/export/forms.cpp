@@ -15,12 +15,17 @@ namespace {
 
 std::string escaped(const std::string& value, std::string_view special) {
   std::string text;
-  for (const char c : value) text += has(special, c) ? std::string{'\\', c} : std::string{c};
+  for (const char c : value) {
+    text += has(special, c) ? std::string{'\\', c} : std::string{c};
+  }
+
   return text;
 }
 
 void require_trimmed(const Setting& setting, const std::string& form) {
-  if (trim(setting.value) != setting.value) cannot_carry(setting, form, "blanks at either end of a value are dropped");
+  if (trim(setting.value) != setting.value) {
+    cannot_carry(setting, form, "blanks at either end of a value are dropped");
+  }
 }
 
 std::string sh_line(const Setting& variable) {
@@ -49,13 +54,20 @@ std::string lua_line(const Setting& variable) {
 template <std::string (*line)(const Setting&)>
 Strings as_variables(const Profile& profile, const ExportTarget& target) {
   Settings variables = profile.mca;
-  for (auto& variable : variables) variable.name = target.space.variable_for(variable.name);
+  for (auto& variable : variables) {
+    variable.name = target.space.variable_for(variable.name);
+  }
+
   append(variables, profile.env);
   Strings lines;
   for (const auto& variable : variables) {
-    if (!is_word(variable.name)) cannot_carry(variable, "sh", "a variable's name has only letters, digits and _");
+    if (!is_word(variable.name)) {
+      cannot_carry(variable, "sh", "a variable's name has only letters, digits and _");
+    }
+
     lines.push_back(line(variable));
   }
+
   return lines;
 }
 
@@ -68,44 +80,61 @@ Strings as_mca_file(const Profile& profile, const ExportTarget& target) {
                          (!tune && target.series != nullptr && !target.series->reads_x_lines);
   Strings exports;
   Settings variables = profile.env;
-  if (const Setting* lines = find_by(settings, &Setting::name, "mca_base_env_list_internal"))
+  if (const Setting* lines = find_by(settings, &Setting::name, "mca_base_env_list_internal")) {
     for (const auto& variable : variables_in_list(lines->value)) {
-      if (variable.value.empty())
+      if (variable.value.empty()) {
         exports.push_back((uses_list ? "" : "-x ") + variable.name);
-      else
+      } else {
         variables.push_back(variable);
+      }
     }
+  }
+
   std::erase_if(settings, [](const Setting& setting) { return setting.name == "mca_base_env_list_internal"; });
   for (const auto& variable : variables) {
-    if (variable.name.starts_with("PRTE_MCA_") || variable.name.starts_with("PMIX_MCA_"))
+    if (variable.name.starts_with("PRTE_MCA_") || variable.name.starts_with("PMIX_MCA_")) {
       cannot_carry(variable, target.form, "the launcher must have it in its own environment");
-    if (has(variable.value, ';'))
+    }
+    if (has(variable.value, ';')) {
       cannot_carry(variable, target.form, "Open MPI splits exported variables at semicolons");
-    if (!uses_list && (variable.value.empty() || variable.value.find_first_of(" \t\"'") != std::string::npos))
+    }
+    if (!uses_list && (variable.value.empty() || variable.value.find_first_of(" \t\"'") != std::string::npos)) {
       cannot_carry(variable, target.form, "-x takes one word without quotes");
+    }
+
     exports.push_back((uses_list ? "" : "-x ") + variable.name + "=" + variable.value);
   }
+
   if (uses_list && !exports.empty()) {
-    if (const Setting* list = find_by(settings, &Setting::name, "mca_base_env_list")) exports.push_back(list->value);
+    if (const Setting* list = find_by(settings, &Setting::name, "mca_base_env_list")) {
+      exports.push_back(list->value);
+    }
+
     std::erase_if(settings, [](const Setting& setting) { return setting.name == "mca_base_env_list"; });
     settings.push_back({"mca_base_env_list", join(std::exchange(exports, {}), ";")});
   }
+
   Strings lines;
   for (const auto& setting : settings) {
     require_trimmed(setting, target.form);
     if (tune && (target.series == nullptr || target.series->has_strict_tune_files) &&
-        (setting.value.empty() || setting.value.find_first_of(" \t\"=") != std::string::npos))
+        (setting.value.empty() || setting.value.find_first_of(" \t\"=") != std::string::npos)) {
       cannot_carry(setting, "tune", "Open MPI 5.0 takes one word without quotes or =");
+    }
+
     lines.emplace_back(trim(setting.name + (tune ? "=" : " = ") + setting.value));
   }
+
   append(lines, exports);
   return lines;
 }
 
 Strings as_arguments(const Profile& profile, const ExportTarget& target) {
   Strings words;
-  for (const auto& setting : profile.mca)
+  for (const auto& setting : profile.mca) {
     words.push_back(fmt::format("--{} {} {}", target.space.cmdline_id, setting.name, shell_quote(setting.value)));
+  }
+
   for (const auto& variable : profile.env) {
     const Namespace* space = namespace_of_variable(variable.name);
     const bool for_launcher = space != nullptr && (space->name == "prte" || space->name == "pmix");
@@ -113,8 +142,11 @@ Strings as_arguments(const Profile& profile, const ExportTarget& target) {
     const Strings arguments =
         for_launcher ? Strings{"--" + space->cmdline_id, *space->parameter_for(variable.name), variable.value}
                      : launcher.variable_arguments(variable.name, variable.value);
-    for (const auto& argument : arguments) words.push_back(shell_quote(argument));
+    for (const auto& argument : arguments) {
+      words.push_back(shell_quote(argument));
+    }
   }
+
   return {join(words, " ")};
 }
 
@@ -148,6 +180,7 @@ void translate_settings(Profile& profile, const ExportTarget& target, Findings& 
                        written.line});
       setting = written;
     }
+
     Settings& list = is_fabric_variable(setting.name) ? profile.env : profile.mca;
     std::erase_if(list, [&](const Setting& earlier) { return earlier.name == setting.name; });
     list.push_back(std::move(setting));
@@ -162,21 +195,32 @@ const Strings& export_forms() {
 }
 
 Profile prepare_for(Profile profile, const ExportTarget& target, Findings& notes) {
-  if (target.series != nullptr && target.series != profile.series()) translate_settings(profile, target, notes);
-  if (!profile.collectives.empty()) profile.add(rules_settings(target.rules_file, profile.collectives));
+  if (target.series != nullptr && target.series != profile.series()) {
+    translate_settings(profile, target, notes);
+  }
+  if (!profile.collectives.empty()) {
+    profile.add(rules_settings(target.rules_file, profile.collectives));
+  }
+
   return profile;
 }
 
 std::string format_export(const Profile& profile, const ExportTarget& target) {
-  for (const Settings* list : {&profile.mca, &profile.env})
-    for (const auto& setting : *list)
-      if (const std::string plain = replace_all(setting.value, "\t", " "); printable(plain) != plain)
+  for (const Settings* list : {&profile.mca, &profile.env}) {
+    for (const auto& setting : *list) {
+      if (const std::string plain = replace_all(setting.value, "\t", " "); printable(plain) != plain) {
         throw bad_input(
             "{}:{}: the value of {} holds a line break or a control character, which no form can carry; remove it",
             setting.file, setting.line, setting.name);
+      }
+    }
+  }
+
   std::string text;
-  for (const auto& line : find_by(forms, &std::pair<std::string, Form>::first, target.form)->second(profile, target))
+  for (const auto& line : find_by(forms, &std::pair<std::string, Form>::first, target.form)->second(profile, target)) {
     text += line + "\n";
+  }
+
   return text;
 }
 

@@ -17,18 +17,31 @@ Strings entries_of(std::string_view text) {
     const std::string_view line = rest.substr(0, rest.find('\n'));
     rest.remove_prefix(std::min(rest.size(), line.size() + 1));
     const auto indent = line.find_first_not_of(" \r");
-    if (indent == std::string::npos || line[indent] == '#' || line.starts_with("---")) continue;
+    if (indent == std::string::npos || line[indent] == '#' || line.starts_with("---")) {
+      continue;
+    }
+
     if (indent == 0 && line[0] != '-') {
       key = line.substr(0, line.find(':'));
       is_skipped = has(other_keys, key);
     }
-    if (is_skipped) continue;
-    if (!has(ranking_keys, key)) return {};
-    if (key == "match" && indent > 0) entry_indent = std::min(entry_indent, indent);
-    if (indent == 0 || (key == "match" && indent == entry_indent && line[indent] != '-'))
+
+    if (is_skipped) {
+      continue;
+    }
+    if (!has(ranking_keys, key)) {
+      return {};
+    }
+    if (key == "match" && indent > 0) {
+      entry_indent = std::min(entry_indent, indent);
+    }
+    if (indent == 0 || (key == "match" && indent == entry_indent && line[indent] != '-')) {
       entries.emplace_back(key == "schema" ? "" : indent == 0 ? "schema: 1\n" : "schema: 1\nmatch:\n");
+    }
+
     entries.back().append(line) += '\n';
   }
+
   return entries;
 }
 
@@ -37,9 +50,12 @@ Strings entries_of(std::string_view text) {
 Profile HeadingReader::read(const fs::path& path, bool whole) {
   const std::string text = read_input(path, profile_limit);
   try {
-    if (const Strings entries = whole ? Strings() : entries_of(text); !entries.empty()) return combine(entries, path);
+    if (const Strings entries = whole ? Strings() : entries_of(text); !entries.empty()) {
+      return combine(entries, path);
+    }
   } catch (const Error&) {  // the whole file gives the true line, or is unusual but sound
   }
+
   return parse_profile(text, path);
 }
 
@@ -53,14 +69,21 @@ Profile HeadingReader::combine(Strings entries, const fs::path& path) {
     const Entry& known = parse_once(entry);
     heading.match.insert(known.profile.match.begin(), known.profile.match.end());
     heading.provider += known.profile.provider;
+
     // It has lost, whatever the rest says; but the first few are read on, for the sake of those to come.
-    if (!known.fits && !is_early) break;
+    if (!known.fits && !is_early) {
+      break;
+    }
   }
+
   return heading;
 }
 
 const HeadingReader::Entry& HeadingReader::parse_once(const std::string& entry) {
-  if (const auto known = parsed_.find(entry); known != parsed_.end()) return known->second;
+  if (const auto known = parsed_.find(entry); known != parsed_.end()) {
+    return known->second;
+  }
+
   Profile profile = parse_profile(entry, "");
   const bool fits = !node_.mismatch(profile.match);
   return parsed_.emplace(entry, Entry{std::move(profile), fits}).first->second;

@@ -13,63 +13,109 @@ namespace ompitool {
 namespace {
 
 bool fits(const std::string& key, const std::string& pattern, const std::string& fact) {
-  if (lower(pattern) == lower(fact)) return true;
+  if (lower(pattern) == lower(fact)) {
+    return true;
+  }
+
   // As a glob, n[10-16] would be a class of characters, and fit n1 and n6.
-  if (key == "host" && pattern.find_first_of("*?") == std::string::npos)
+  if (key == "host" && pattern.find_first_of("*?") == std::string::npos) {
     return pattern.find_first_of("[,") != std::string::npos &&
            mentions(pattern, fact.substr(0, fact.find_first_of("0123456789"))) && has(expand_hosts(pattern), fact);
+  }
+
   return glob_matches(pattern, fact) ||
          (key == "mpi" && (glob_matches(pattern + "-*", fact) || glob_matches(pattern + ".*", fact)));
 }
 
 bool any_fits(const Match& match, const std::string& key, const Strings& facts) {
-  if (!match.contains(key)) return true;
-  for (const auto& pattern : match.at(key))
-    for (const auto& fact : facts)
-      if (fits(key, pattern, fact)) return true;
+  if (!match.contains(key)) {
+    return true;
+  }
+
+  for (const auto& pattern : match.at(key)) {
+    for (const auto& fact : facts) {
+      if (fits(key, pattern, fact)) {
+        return true;
+      }
+    }
+  }
+
   return false;
 }
 
 }  // namespace
 
 const std::vector<Adapter>& LiveNode::adapters() {
-  if (!adapters_) adapters_ = collect_adapters(root_, true);
+  if (!adapters_) {
+    adapters_ = collect_adapters(root_, true);
+  }
+
   return *adapters_;
 }
 
 const Strings& LiveNode::facts(const std::string& key) {
-  if (!facts_.contains(key)) facts_[key] = read_facts(key);
+  if (!facts_.contains(key)) {
+    facts_[key] = read_facts(key);
+  }
+
   return facts_[key];
 }
 
 Strings LiveNode::read_facts(const std::string& key) const {
-  if (key == "mpi") return mpi_ ? mpi_->kind->answers_to(mpi_->version) : Strings{"none"};
-  if (key == "cpus") return {std::to_string(sysconf(_SC_NPROCESSORS_ONLN))};
-  if (key == "host") return {host_name(), host_name().substr(0, host_name().find('.'))};
+  if (key == "mpi") {
+    return mpi_ ? mpi_->kind->answers_to(mpi_->version) : Strings{"none"};
+  }
+  if (key == "cpus") {
+    return {std::to_string(sysconf(_SC_NPROCESSORS_ONLN))};
+  }
+  if (key == "host") {
+    return {host_name(), host_name().substr(0, host_name().find('.'))};
+  }
+
   // Only the first entry: the whole file is slow on a large node.
   std::ifstream file(root_.locate("/proc/cpuinfo"));
-  for (std::string line; std::getline(file, line) && !line.empty();)
-    if (line.starts_with("model name")) return {std::string(trim(line.substr(line.find(':') + 1)))};
+  for (std::string line; std::getline(file, line) && !line.empty();) {
+    if (line.starts_with("model name")) {
+      return {std::string(trim(line.substr(line.find(':') + 1)))};
+    }
+  }
+
   return {""};
 }
 
 std::optional<std::string> LiveNode::adapter_mismatch(const Match& match) {
   Strings wanted, down;
-  for (const char* key : {"fabric", "driver", "device"})
-    if (match.contains(key)) wanted.push_back(fmt::format("{} {}", key, join(match.at(key), " or ")));
-  if (wanted.empty()) return std::nullopt;
+  for (const char* key : {"fabric", "driver", "device"}) {
+    if (match.contains(key)) {
+      wanted.push_back(fmt::format("{} {}", key, join(match.at(key), " or ")));
+    }
+  }
+
+  if (wanted.empty()) {
+    return std::nullopt;
+  }
+
   for (const auto& adapter : adapters()) {
     if (!any_fits(match, "fabric", {name_of(adapter.fabric)}) || !any_fits(match, "driver", {adapter.driver}) ||
-        !any_fits(match, "device", {adapter.name}))
+        !any_fits(match, "device", {adapter.name})) {
       continue;
-    if (adapter.active()) return std::nullopt;
+    }
+
+    if (adapter.active()) {
+      return std::nullopt;
+    }
+
     down.push_back(adapter.name);
   }
+
   return down.empty() ? "no adapter has " + join(wanted, " and ") : "no port is up on " + join(down);
 }
 
 bool LiveNode::has_live_interface(const Strings& entries) {
-  if (!interfaces_) interfaces_ = collect_interfaces(root_);
+  if (!interfaces_) {
+    interfaces_ = collect_interfaces(root_);
+  }
+
   return std::any_of(interfaces_->begin(), interfaces_->end(), [&](const Interface& interface) {
     const bool listed = entries == Strings{"any"} ? interface.kind != "loopback" && !interface.addresses.empty()
                                                   : interface_listed(interface, entries);
@@ -78,12 +124,19 @@ bool LiveNode::has_live_interface(const Strings& entries) {
 }
 
 std::optional<std::string> LiveNode::mismatch(const Match& match) {
-  for (const char* key : {"mpi", "host", "cpu", "cpus"})
-    if (match.contains(key) && !any_fits(match, key, facts(key)))
+  for (const char* key : {"mpi", "host", "cpu", "cpus"}) {
+    if (match.contains(key) && !any_fits(match, key, facts(key))) {
       return fmt::format("{} is {}, not {}", key, facts(key)[0], join(match.at(key), " or "));
-  if (auto reason = adapter_mismatch(match)) return reason;
-  if (match.contains("subnet") && !has_live_interface(match.at("subnet")))
+    }
+  }
+
+  if (auto reason = adapter_mismatch(match)) {
+    return reason;
+  }
+  if (match.contains("subnet") && !has_live_interface(match.at("subnet"))) {
     return "no interface is up on the subnet " + join(match.at("subnet"), " or ");
+  }
+
   return std::nullopt;
 }
 
@@ -95,7 +148,10 @@ std::optional<std::string> LiveNode::unusable_link(const Profile& profile) {
   for (const Settings* list : {&profile.mca, &profile.env}) {
     for (const auto& setting : *list) {
       const Strings entries = split(setting.value);
-      if (entries.empty() || setting.value == "all" || setting.value[0] == '^') continue;
+      if (entries.empty() || setting.value == "all" || setting.value[0] == '^') {
+        continue;
+      }
+
       const bool names_interfaces = setting.name == "btl_tcp_if_include" || glob_matches("FI_*_IFACE", setting.name) ||
                                     setting.name == "UCX_NET_DEVICES";
       const bool port_is_up = std::any_of(adapters().begin(), adapters().end(), [&](const Adapter& adapter) {
@@ -103,18 +159,27 @@ std::optional<std::string> LiveNode::unusable_link(const Profile& profile) {
           return port.active() && has(entries, fmt::format("{}:{}", adapter.name, port.number));
         });
       });
-      if (names_interfaces && !port_is_up && !has_live_interface(entries))
+      if (names_interfaces && !port_is_up && !has_live_interface(entries)) {
         return fmt::format("nothing that {} = {} names is up", setting.name, setting.value);
+      }
     }
   }
+
   return std::nullopt;
 }
 
 Match match_of(const Snapshot& node) {
   Match match;
-  if (node.mpi) match["mpi"] = {mpi_on(node).match_for(node.mpi->version)};
-  if (node.processors) match["cpus"] = {std::to_string(node.processors->threads)};
-  if (node.processors && !node.processors->model.empty()) match["cpu"] = {node.processors->model};
+  if (node.mpi) {
+    match["mpi"] = {mpi_on(node).match_for(node.mpi->version)};
+  }
+  if (node.processors) {
+    match["cpus"] = {std::to_string(node.processors->threads)};
+  }
+  if (node.processors && !node.processors->model.empty()) {
+    match["cpu"] = {node.processors->model};
+  }
+
   return match;
 }
 

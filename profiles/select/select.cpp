@@ -26,8 +26,10 @@ std::vector<fs::path> default_folders() {
 Strings labels_of(const Profile& profile) {
   Strings labels = profile.match.contains("fabric") ? profile.match.at("fabric") : Strings();
   if (!labels.empty() || profile.match.contains("driver") || profile.match.contains("device") ||
-      (!profile.provider.empty() && !is_software_provider(profile.provider)))
+      (!profile.provider.empty() && !is_software_provider(profile.provider))) {
     labels.emplace_back("rdma");
+  }
+
   append(labels, {profile.provider, core_provider(profile.provider)});
   return labels;
 }
@@ -56,29 +58,42 @@ std::string why_beaten(const Contender& loser, const Contender& winner, const Se
 
 /// A misspelt policy would otherwise do nothing, in silence.
 Findings unknown_words(const SelectPolicy& policy, const std::vector<Contender>& contenders) {
-  if (policy.prefer.empty() && policy.require.empty()) return {};
+  if (policy.prefer.empty() && policy.require.empty()) {
+    return {};
+  }
+
   Strings known = upstream_providers, words = policy.prefer;
   append(known, fabrics_by_speed());
   append(known, {"rdma", "portals4"});
-  for (const auto& contender : contenders) append(known, labels_of(contender.heading));
+  for (const auto& contender : contenders) {
+    append(known, labels_of(contender.heading));
+  }
+
   append(words, policy.require);
   Findings findings;
-  for (const auto& word : words)
-    if (!has(known, core_provider(word)))
+  for (const auto& word : words) {
+    if (!has(known, core_provider(word))) {
       findings.push_back({"select.unknown-word", Severity::warning,
                           fmt::format("'{}' is no provider and no fabric{}", printable(word), suggestion(word, known)),
                           "", "correct --prefer or --require"});
+    }
+  }
+
   return findings;
 }
 
 /// Open MPI's own way to set any variable must not get round the rule for `env`.
 void require_harmless(const Profile& profile) {
-  for (const Settings* list : {&profile.mca, &profile.env})
-    for (const auto& setting : *list)
-      for (const auto& entry : mentions(setting.name, "mca_base_env_list") ? split(setting.value, ";") : Strings())
-        if (!is_fabric_variable(entry) || mentions(entry, "mca_base_env_list"))
+  for (const Settings* list : {&profile.mca, &profile.env}) {
+    for (const auto& setting : *list) {
+      for (const auto& entry : mentions(setting.name, "mca_base_env_list") ? split(setting.value, ";") : Strings()) {
+        if (!is_fabric_variable(entry) || mentions(entry, "mca_base_env_list")) {
           throw bad_input("{}:{}: a selected profile may set only MPI and fabric variables, and {} has '{}'",
                           setting.file, setting.line, setting.name, printable(entry));
+        }
+      }
+    }
+  }
 }
 
 class Chooser {
@@ -87,36 +102,46 @@ class Chooser {
 
   Choice choose() {
     const auto folders = policy_.folders.empty() ? default_folders() : policy_.folders;
-    for (std::size_t index = 0; index < folders.size(); ++index) read_folder(folders[index], index);
+    for (std::size_t index = 0; index < folders.size(); ++index) {
+      read_folder(folders[index], index);
+    }
+
     append(choice_.findings, unknown_words(policy_, contenders_));
 
     std::stable_sort(contenders_.begin(), contenders_.end(),
                      [&](const Contender& a, const Contender& b) { return rank_of(a, policy_) < rank_of(b, policy_); });
     const Contender* winner = nullptr;
     for (const auto& contender : contenders_) {
-      if (winner != nullptr)
+      if (winner != nullptr) {
         note(contender.path, Standing::lost, why_beaten(contender, *winner, policy_));
-      else if (take(contender))
+      } else if (take(contender)) {
         winner = &contender;
+      }
     }
+
     return std::move(choice_);
   }
 
  private:
   void read_folder(const fs::path& folder, std::size_t index) {
-    if (std::error_code error; !policy_.folders.empty() && !fs::is_directory(folder, error))
+    if (std::error_code error; !policy_.folders.empty() && !fs::is_directory(folder, error)) {
       choice_.findings.push_back(
           {"select.no-folder", Severity::warning, "a folder of profiles is missing", folder, "check --profiles"});
+    }
 
     for (const auto& name : list_folder(folder)) {
       const fs::path path = folder / name;
-      if (name.starts_with('.') || !looks_like_profile(path, "")) continue;
+      if (name.starts_with('.') || !looks_like_profile(path, "")) {
+        continue;
+      }
+
       try {
         Profile heading = reader_.read(path, policy_.thorough);
-        if (const auto reason = why_unfit(heading))
+        if (const auto reason = why_unfit(heading)) {
           note(path, Standing::lost, *reason);
-        else
+        } else {
           contenders_.push_back({path, index, std::move(heading)});
+        }
       } catch (const Error& error) {
         note_damage(path, error);
       }
@@ -124,14 +149,21 @@ class Chooser {
   }
 
   std::optional<std::string> why_unfit(const Profile& heading) {
-    if (auto reason = node_.mismatch(heading.match)) return reason;
-    if (policy_.require.empty()) return std::nullopt;
+    if (auto reason = node_.mismatch(heading.match)) {
+      return reason;
+    }
+    if (policy_.require.empty()) {
+      return std::nullopt;
+    }
 
     const Strings labels = labels_of(heading);
-    if (position_in(policy_.require, labels) == policy_.require.size())
+    if (position_in(policy_.require, labels) == policy_.require.size()) {
       return "--require asks for " + join(policy_.require, " or ");
-    if (has(labels, "rdma") && !node_.has_active_adapter())
+    }
+    if (has(labels, "rdma") && !node_.has_active_adapter()) {
       return fmt::format("the provider {} needs an adapter with an active port", heading.provider);
+    }
+
     return std::nullopt;
   }
 
@@ -145,6 +177,7 @@ class Chooser {
         note(contender.path, Standing::lost, *reason);
         return false;
       }
+
       note(contender.path, Standing::won,
            profile.match.empty() ? "it fits every node" : "it fits by " + join(keys_of(profile.match)));
       choice_.profile = std::move(profile);
@@ -179,13 +212,17 @@ class Chooser {
 
 }  // namespace
 
-Choice choose_profile(LiveNode& node, const SelectPolicy& policy) { return Chooser(node, policy).choose(); }
+Choice choose_profile(LiveNode& node, const SelectPolicy& policy) {
+  return Chooser(node, policy).choose();
+}
 
 fs::path ensure_rules_file(const Profile& profile) {
   fs::path beside = resolved(profile.path).replace_extension(".rules");
   const auto files = rules_files(beside, profile.collectives);
-  if (std::all_of(files.begin(), files.end(), [](const auto& file) { return try_read(file.first) == file.second; }))
+  if (std::all_of(files.begin(), files.end(), [](const auto& file) { return try_read(file.first) == file.second; })) {
     return beside;
+  }
+
   fs::path cached = cached_rules_path("", profile.collectives);
   write_rules_files(cached, profile.collectives);
   return cached;

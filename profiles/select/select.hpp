@@ -17,7 +17,9 @@ struct SelectPolicy {
 };
 
 enum class Standing { won, lost, damaged };
-constexpr auto enum_names(Standing /*any*/) { return std::array{"won", "lost", "damaged"}; }
+constexpr auto enum_names(Standing /*any*/) {
+  return std::array{"won", "lost", "damaged"};
+}
 
 /// How one profile fared.
 struct Candidate {

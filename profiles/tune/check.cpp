@@ -29,12 +29,16 @@ StageResult check_with(const StageContext& context, const Workload& workload, co
                       .launches = search.launches(),
                       .pairs = comparison.pairs,
                       .results = rows_of(workload.metrics, comparison, context.site.request.higher_is_better)}};
-  if (comparison.outcome == Ruling::failed)
+  if (comparison.outcome == Ruling::failed) {
     result.findings.push_back({"tune.profile-fails", Severity::error, "the profile no longer works",
                                search.rejected().begin()->second, tune_again});
-  if (comparison.outcome == Ruling::harmful)
+  }
+
+  if (comparison.outcome == Ruling::harmful) {
     result.findings.push_back({"tune.profile-harms", Severity::error, "the profile does harm",
                                worst_harm(workload.metrics, comparison), tune_again});
+  }
+
   append(result.findings, trade_offs(workload.metrics, comparison));
   result.is_cut_short = comparison.outcome != Ruling::failed && comparison.pairs < the_rule.fewest_pairs;
   return result;
@@ -47,29 +51,43 @@ Config settings_to_check(Profile profile, const Config& fixed, LiveVariables& va
   Config config = fixed;
   for (const auto& setting : profile.env) {
     config[setting.name] = setting.value;
-    if (environment_value(setting.name.c_str()) == setting.value && !fixed.contains(setting.name))
+    if (environment_value(setting.name.c_str()) == setting.value && !fixed.contains(setting.name)) {
       throw bad_input("{0} is already set in this shell, so the defaults cannot be measured; run: unset {0}",
                       setting.name);
+    }
   }
+
   for (const auto& setting : profile.mca) {
     const std::string variable = "OMPI_MCA_" + setting.name;
     config[variable] = setting.value;
     if (const Parameter* parameter = variables.parameter_of(variable);
-        parameter != nullptr && variables.starts_at(variable, setting.value))
+        parameter != nullptr && variables.starts_at(variable, setting.value)) {
       variables.reset(variable, parameter->default_value);
+    }
   }
+
   for (const char* variable :
-       {"OMPI_MCA_coll_tuned_dynamic_rules_filename", "OMPI_MCA_coll_han_dynamic_rules_filename"})
-    if (has_rules && !variables.starting_value(variable).empty()) variables.reset(variable, "");
+       {"OMPI_MCA_coll_tuned_dynamic_rules_filename", "OMPI_MCA_coll_han_dynamic_rules_filename"}) {
+    if (has_rules && !variables.starting_value(variable).empty()) {
+      variables.reset(variable, "");
+    }
+  }
+
   return config;
 }
 
 /// A job is judged as it was when the profile was made; a rate taken for a time would turn the verdict round.
 void adopt_metric(TuneRequest& request, const Profile& profile) {
-  if (request.command.empty()) return;
+  if (request.command.empty()) {
+    return;
+  }
+
   for (const auto& entry : profile.evidence) {
     const MeasuredGain& earlier = entry.second.measured;
-    if (earlier.metric.empty() || (!request.metric.empty() && request.metric != earlier.metric)) continue;
+    if (earlier.metric.empty() || (!request.metric.empty() && request.metric != earlier.metric)) {
+      continue;
+    }
+
     request.metric = earlier.metric;
     request.higher_is_better = request.higher_is_better || earlier.higher_is_better;
   }
@@ -79,16 +97,25 @@ void adopt_metric(TuneRequest& request, const Profile& profile) {
 std::map<int, CollectiveRules> rules_by_ranks(const Site& site, const CollectiveRules& rules) {
   std::map<int, CollectiveRules> by_ranks;
   for (const auto& rule : rules) {
-    if (rule.algorithm == 0 || !has(tuned_collectives, rule.collective)) continue;
+    if (rule.algorithm == 0 || !has(tuned_collectives, rule.collective)) {
+      continue;
+    }
+
     bool is_covered = false;
     for (const int ranks : site.rank_counts()) {
-      if (std::cmp_less(ranks, rule.min_ranks) || std::cmp_greater(ranks, rule.max_ranks)) continue;
+      if (std::cmp_less(ranks, rule.min_ranks) || std::cmp_greater(ranks, rule.max_ranks)) {
+        continue;
+      }
+
       by_ranks[ranks].push_back(rule);
       is_covered = true;
     }
-    if (!is_covered && site.request.ranks.empty())
+
+    if (!is_covered && site.request.ranks.empty()) {
       by_ranks[static_cast<int>(std::clamp<std::uint64_t>(rule.min_ranks, 2, most_ranks))].push_back(rule);
+    }
   }
+
   return by_ranks;
 }
 
@@ -101,6 +128,7 @@ struct CheckPlan {
 
 void plan_messages(const StageContext& context, const Config& config, CheckPlan& plan) {
   const Site& site = context.site;
+
   // A profile is judged as the stage that made it would judge it.
   const bool is_for_ucx = std::any_of(config.begin(), config.end(), [](const auto& setting) {
     return setting.first.starts_with("UCX_") && setting.first != "UCX_NET_DEVICES";
@@ -112,17 +140,20 @@ void plan_messages(const StageContext& context, const Config& config, CheckPlan&
                                      : message_workload(name, placement, span, site.request.sizes));
   };
   add("one node", false, Span::node);
-  if (site.has_network())
+  if (site.has_network()) {
     add("two hosts", true, Span::unknown_network);
-  else
+  } else {
     plan.tuning.not_checked.push_back({"messages between nodes", "they need two hosts; pass --hosts"});
+  }
 }
 
 void plan_rules(const StageContext& context, int ranks, const CollectiveRules& rules, const Config& config,
                 CheckPlan& plan) {
   const std::string name = fmt::format("coll on {} ranks", ranks);
   const Placement placement{context.site.request.hosts(), ranks};
-  if (auto result = skipped_if_crowded(name, context.paths.of(placement))) return plan.tuning.stages.push_back(*result);
+  if (auto result = skipped_if_crowded(name, context.paths.of(placement))) {
+    return plan.tuning.stages.push_back(*result);
+  }
 
   const Firing firing = context.runner.try_firing(placement, context.base, rules);
   std::vector<Metric> metrics;
@@ -131,39 +162,54 @@ void plan_rules(const StageContext& context, int ranks, const CollectiveRules& r
     const CollectiveRule& rule = rules[index];
     metrics.push_back(
         {rule.collective, std::max(rule.min_bytes, std::min<std::uint64_t>(rule.max_bytes / 2 + 1, 256 * KiB))});
-    if (!firing.fired[index]) idle.push_back(title_of(rule));
+    if (!firing.fired[index]) {
+      idle.push_back(title_of(rule));
+    }
   }
-  if (!idle.empty() && !config.contains("OMPI_MCA_coll"))
+
+  if (!idle.empty() && !config.contains("OMPI_MCA_coll")) {
     plan.findings.push_back(
         {"tune.rule-idle", Severity::warning,
          fmt::format("{} of the rules for {} ranks do not fire: another component, such as han, takes these calls",
                      idle.size(), ranks),
          join(idle, "; "), tune_again});
+  }
+
   plan.workloads.push_back(collective_workload(name, placement, metrics));
 }
 
 void plan_check(const StageContext& context, const Config& config, const CollectiveRules& rules, CheckPlan& plan) {
   const TuneRequest& request = context.site.request;
-  if (config == context.base && rules.empty())
+  if (config == context.base && rules.empty()) {
     return plan.tuning.stages.push_back(
         skipped("check", "the profile has no settings and no rules, so there is nothing to measure", "nothing"));
+  }
+
   if (!request.command.empty()) {
     plan.tuning.not_checked.push_back({"other programs and inputs", "only this command was measured"});
     return plan.workloads.push_back(command_workload("command", request.command, !request.metric.empty()));
   }
+
   plan.tuning.not_checked.push_back(
       {"real applications", "only the worker's own patterns were measured; to judge by one, add: -- COMMAND"});
-  if (config != context.base) plan_messages(context, config, plan);
+  if (config != context.base) {
+    plan_messages(context, config, plan);
+  }
+
   std::size_t timed = 0;
   for (const auto& [ranks, own] : rules_by_ranks(context.site, rules)) {
     plan_rules(context, ranks, own, config, plan);
     timed += own.size();
   }
-  if (timed < rules.size())
+
+  if (timed < rules.size()) {
     plan.tuning.not_checked.push_back(
         {"some of the collective rules", "they are for other rank counts, or the worker cannot time their collective"});
-  if (plan.workloads.empty())
+  }
+
+  if (plan.workloads.empty()) {
     throw unavailable("none of the profile's rules can be timed here; pass the --hosts and --np that it was made for");
+  }
 }
 
 }  // namespace
@@ -186,7 +232,9 @@ TuneResult check_profile(const Profile& profile, TuneRequest request, const Prog
   for (std::size_t index = 0; index < plan.workloads.size(); ++index) {
     context.budget = budget.share(1.0 / static_cast<double>(plan.workloads.size() - index));
     const StageResult& stage = plan.tuning.stages.emplace_back(check_with(context, plan.workloads[index], whole));
-    if (stage.is_cut_short) unfinished.push_back(stage.report.name);
+    if (stage.is_cut_short) {
+      unfinished.push_back(stage.report.name);
+    }
   }
 
   Profile measured{.collectives = profile.collectives};
@@ -194,11 +242,17 @@ TuneResult check_profile(const Profile& profile, TuneRequest request, const Prog
   TuneResult result = setup.result_for(plan.tuning, measured);
   result.checked = profile.path;
   append(result.findings, plan.findings);
+
   // A harm already shown is a verdict, whatever else is unfinished.
-  if (!unfinished.empty() && find_by(result.findings, &Finding::severity, Severity::error) == nullptr)
+  if (!unfinished.empty() && find_by(result.findings, &Finding::severity, Severity::error) == nullptr) {
     throw unavailable("a verdict needs {} pairs of launches, and the budget allowed fewer for: {}; raise --budget",
                       the_rule.fewest_pairs, join(unfinished));
-  for (const auto& name : unfinished) result.not_checked.push_back({name, "the budget ran out"});
+  }
+
+  for (const auto& name : unfinished) {
+    result.not_checked.push_back({name, "the budget ran out"});
+  }
+
   return result;
 }
 

@@ -9,43 +9,73 @@ namespace ompitool {
 namespace {
 
 bool is_grounds_to_refuse(const Finding& finding, const std::string& variable) {
-  if (finding.severity == Severity::error || finding.id == "value.rejected") return true;
-  if (finding.id == "name.unchecked") return variable.starts_with("OMPI_MCA_");
+  if (finding.severity == Severity::error || finding.id == "value.rejected") {
+    return true;
+  }
+  if (finding.id == "name.unchecked") {
+    return variable.starts_with("OMPI_MCA_");
+  }
+
   return finding.id.family() == "name" && finding.id != "name.deprecated";
 }
 
 void require_valid(Linter& linter, const std::string& variable, const std::string& value) {
-  for (const auto& finding : linter.review_variable({variable, value}))
-    if (is_grounds_to_refuse(finding, variable))
+  for (const auto& finding : linter.review_variable({variable, value})) {
+    if (is_grounds_to_refuse(finding, variable)) {
       throw bad_input("{}{}", finding.message, finding.id.family() == "value" ? "; " + finding.fix : "");
+    }
+  }
 }
 
 void validate(const TuneRequest& request, LiveVariables& variables) {
   validate_stages(request);
   Linter linter(variables.registries(), true);
-  for (const auto& [variable, value] : request.fixed) require_valid(linter, variable, value);
+  for (const auto& [variable, value] : request.fixed) {
+    require_valid(linter, variable, value);
+  }
+
   Settings fixed;
-  for (const auto& [variable, value] : merged(current_environment(), request.fixed))
+  for (const auto& [variable, value] : merged(current_environment(), request.fixed)) {
     fixed.push_back({variable, value, Origin::environment});
-  for (const auto& finding : linter.review_variables_together(fixed))
+  }
+
+  for (const auto& finding : linter.review_variables_together(fixed)) {
     throw bad_input("{}; {}", finding.message, finding.fix);
+  }
 
   const Named<Strings> parameters = parse_user_parameters(request.parameters);
-  for (const auto& [variable, values] : parameters)
-    for (const auto& value : values) require_valid(linter, variable, value);
-  if (request.command.empty()) return;
+  for (const auto& [variable, values] : parameters) {
+    for (const auto& value : values) {
+      require_valid(linter, variable, value);
+    }
+  }
+
+  if (request.command.empty()) {
+    return;
+  }
+
   const UserCommand command(request);
-  for (const auto& variable : keys_of(parameters)) command.require_left_alone(variable);
+  for (const auto& variable : keys_of(parameters)) {
+    command.require_left_alone(variable);
+  }
 }
 
 /// A profile that chooses a path must fit only the nodes that have it.
 void record_reliance(Profile& profile, const Config& settings, const MpiPath& path, const Snapshot& node) {
-  if (const std::string subnets = value_or(settings, "OMPI_MCA_btl_tcp_if_include"); !subnets.empty())
+  if (const std::string subnets = value_or(settings, "OMPI_MCA_btl_tcp_if_include"); !subnets.empty()) {
     profile.match["subnet"] = split(subnets);
+  }
+
   profile.provider = path.provider.empty() ? path.btl + path.mtl : core_provider(path.provider);
-  if (!is_word(profile.provider)) profile.provider.clear();
-  for (const auto& adapter : node.adapters)
-    if (!path.uses_kernel_tcp() && adapter.active()) add_unique(profile.match["fabric"], name_of(adapter.fabric));
+  if (!is_word(profile.provider)) {
+    profile.provider.clear();
+  }
+
+  for (const auto& adapter : node.adapters) {
+    if (!path.uses_kernel_tcp() && adapter.active()) {
+      add_unique(profile.match["fabric"], name_of(adapter.fabric));
+    }
+  }
 }
 
 std::string description_of(const Tuning& tuning, bool has_gain) {
@@ -53,12 +83,16 @@ std::string description_of(const Tuning& tuning, bool has_gain) {
     return std::any_of(tuning.stages.begin(), tuning.stages.end(), holds);
   };
   std::string description = "Made by ompitool tune.";
-  if (!has_gain)
+  if (!has_gain) {
     description = any_stage([](const StageResult& stage) { return !stage.report.variables.empty(); })
                       ? "No setting that was tried beat the defaults."
                       : "Nothing was measured.";
-  if (any_stage([](const StageResult& stage) { return stage.is_cut_short; }))
+  }
+
+  if (any_stage([](const StageResult& stage) { return stage.is_cut_short; })) {
     description += " The budget ended the search early.";
+  }
+
   return description;
 }
 
@@ -68,12 +102,19 @@ Profile profile_of(const Tuning& tuning, const Setup& setup) {
   profile.add(tuning.best);
   for (const StageResult& stage : tuning.stages) {
     append(profile.collectives, stage.rules);
-    if (stage.new_path) record_reliance(profile, tuning.best, *stage.new_path, site.nodes[0]);
+    if (stage.new_path) {
+      record_reliance(profile, tuning.best, *stage.new_path, site.nodes[0]);
+    }
+
     for (auto [name, evidence] : stage.evidence) {
-      if (profile.evidence.contains(name)) evidence.earlier_step = profile.evidence[name].measured;
+      if (profile.evidence.contains(name)) {
+        evidence.earlier_step = profile.evidence[name].measured;
+      }
+
       profile.evidence[name] = evidence;
     }
   }
+
   profile.description = description_of(tuning, !profile.evidence.empty());
   return profile;
 }
@@ -102,17 +143,25 @@ TuneResult run_tune(const TuneRequest& request, const Progress& progress) {
   try {
     tuning = run_stages(setup.site(), setup.runner(), setup.seconds() - spent_on_input, progress);
   } catch (const Error& error) {
-    if (error.status() == Status::bad_input) throw;
+    if (error.status() == Status::bad_input) {
+      throw;
+    }
+
     fail_resumably(error, request.hosts());
   }
 
   const Profile profile = profile_of(tuning, setup);
-  if (!profile.collectives.empty())
+  if (!profile.collectives.empty()) {
     write_rules_files(fs::path(request.output).replace_extension(".rules"), profile.collectives);
+  }
+
   TuneResult result = setup.result_for(tuning, profile);
   result.profile = request.output;
   result.backup = replace_keeping_backup(request.output, format_profile(profile));
-  if (!result.resumable) setup.journal().discard();
+  if (!result.resumable) {
+    setup.journal().discard();
+  }
+
   return result;
 }
 

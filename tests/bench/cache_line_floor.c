@@ -28,13 +28,25 @@ int main(void) {
   alarm(30);
   double start = 0;
   for (long round = 1; round <= WARM_UP + ROUNDS; ++round) {
-    if (round == WARM_UP + 1) start = now();
-    if (leads) atomic_store_explicit(ping, round, memory_order_release);
+    if (round == WARM_UP + 1) {
+      start = now();
+    }
+    if (leads) {
+      atomic_store_explicit(ping, round, memory_order_release);
+    }
+
     while (atomic_load_explicit(leads ? pong : ping, memory_order_acquire) != round) {
     }
-    if (!leads) atomic_store_explicit(pong, round, memory_order_release);
+
+    if (!leads) {
+      atomic_store_explicit(pong, round, memory_order_release);
+    }
   }
-  if (leads) printf("%f\n", (now() - start) / ROUNDS / 2);
+
+  if (leads) {
+    printf("%f\n", (now() - start) / ROUNDS / 2);
+  }
+
   wait(NULL);
   return 0;
 }

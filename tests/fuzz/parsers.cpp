@@ -12,23 +12,32 @@ namespace ompitool {
 namespace {
 
 void fuzz_listings(const std::string& text) {
-  for (const auto parse : {parse_ompi_info, parse_wrapped_info, parse_mpivars, parse_ucx_info})
+  for (const auto parse : {parse_ompi_info, parse_wrapped_info, parse_mpivars, parse_ucx_info}) {
     parse(text).build_index();
+  }
 }
 
 void fuzz_hosts(const std::string& text) {
   Strings hosts = parse_hostfile(text, "hosts"), again = expand_hosts(compress_hosts(hosts));
   std::sort(hosts.begin(), hosts.end());
   std::sort(again.begin(), again.end());
-  if (hosts != again) std::abort();
+  if (hosts != again) {
+    std::abort();
+  }
 }
 
 void fuzz_protocol(const std::string& text) {
   const Header header = decode_header(text);
   const std::string payload = text.substr(header_bytes, header.length);
-  if (header.type == MessageType::open) decode_link_request(encode(decode_link_request(payload)));
-  if (header.type == MessageType::run) decode_run(encode(decode_run(payload)));
-  if (encode(decode_strings(payload)) != payload) std::abort();
+  if (header.type == MessageType::open) {
+    decode_link_request(encode(decode_link_request(payload)));
+  }
+  if (header.type == MessageType::run) {
+    decode_run(encode(decode_run(payload)));
+  }
+  if (encode(decode_strings(payload)) != payload) {
+    std::abort();
+  }
 }
 
 const std::map<std::string, void (*)(const std::string&)> targets = {
@@ -48,5 +57,6 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
     target({data, size});
   } catch (const ompitool::Error&) {
   }
+
   return 0;
 }

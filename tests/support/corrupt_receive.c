@@ -6,6 +6,9 @@
 
 ssize_t recv(int socket, void* buffer, size_t length, int flags) {
   const ssize_t count = syscall(SYS_recvfrom, socket, buffer, length, flags, NULL, NULL);
-  if (count > 1000) ((unsigned char*)buffer)[1000] ^= 1U;
+  if (count > 1000) {
+    ((unsigned char*)buffer)[1000] ^= 1U;
+  }
+
   return count;
 }

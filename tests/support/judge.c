@@ -18,24 +18,46 @@ int main(int argc, char** argv) {
     for (int kind = 0; kind < 3; ++kind) {
       double spent = 0;
       for (int repeat = 0; repeat <= REPEATS; ++repeat) {
-        for (int i = 0; i < count; ++i) out[i] = in[i] = i % 1000 + rank;
+        for (int i = 0; i < count; ++i) {
+          out[i] = in[i] = i % 1000 + rank;
+        }
+
         MPI_Barrier(MPI_COMM_WORLD);
         const double start = MPI_Wtime();
-        if (kind == 0) MPI_Bcast(out, count, MPI_INT, 0, MPI_COMM_WORLD);
-        if (kind == 1) MPI_Allreduce(in, out, count, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
-        if (kind == 2) MPI_Reduce(in, out, count, MPI_INT, MPI_SUM, 0, MPI_COMM_WORLD);
+        if (kind == 0) {
+          MPI_Bcast(out, count, MPI_INT, 0, MPI_COMM_WORLD);
+        }
+        if (kind == 1) {
+          MPI_Allreduce(in, out, count, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+        }
+        if (kind == 2) {
+          MPI_Reduce(in, out, count, MPI_INT, MPI_SUM, 0, MPI_COMM_WORLD);
+        }
+
         double slowest = MPI_Wtime() - start;
         MPI_Allreduce(MPI_IN_PLACE, &slowest, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
-        if (repeat > 0) spent += slowest;
-        for (int i = 0; i < count && (kind < 2 || rank == 0); ++i)
+        if (repeat > 0) {
+          spent += slowest;
+        }
+
+        for (int i = 0; i < count && (kind < 2 || rank == 0); ++i) {
           wrong |= out[i] != (kind == 0 ? i % 1000 : ranks * (i % 1000) + ranks * (ranks - 1) / 2);
+        }
       }
-      if (rank == 0) printf("%s %s %f\n", names[kind], argv[argument], spent / REPEATS * 1e6);
+
+      if (rank == 0) {
+        printf("%s %s %f\n", names[kind], argv[argument], spent / REPEATS * 1e6);
+      }
     }
+
     free(in);
     free(out);
   }
-  if (rank == 0) printf("ranks %d\n", ranks);
+
+  if (rank == 0) {
+    printf("ranks %d\n", ranks);
+  }
+
   MPI_Finalize();
   return wrong;
 }

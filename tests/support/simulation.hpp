@@ -33,11 +33,16 @@ class SimulatedRunner final : public Runner {
   Trial measure(const Workload& workload, const Config& config, const Config& /*base*/) override {
     clock_ += workload.kind == Workload::Kind::algorithm ? 0.02 : 0.4;
     launches.push_back({workload.name, config});
-    if (random_() % 8 == 0) is_slow_ = !is_slow_;
+    if (random_() % 8 == 0) {
+      is_slow_ = !is_slow_;
+    }
+
     Trial trial{.condition = sees_mode ? (is_slow_ ? 0.27 : 0.07) : 0};
     const double launch = noise() * (is_slow_ ? 2.2 : 1);
-    for (const Metric& metric : workload.metrics)
+    for (const Metric& metric : workload.metrics) {
       trial.costs.push_back(cost(workload, metric, as_launched(workload.placement, config)) * launch * noise());
+    }
+
     return has(trial.costs, 0.0) ? Trial{.failure = "crashed"} : trial;
   }
 
@@ -94,7 +99,10 @@ class SimulatedVariables final : public Variables {
  private:
   static const Registry& catalogue_of(const std::string& version) {
     static std::map<std::string, Registry> loaded;
-    if (!loaded.contains(version)) loaded[version] = catalogued_registry(series_of(version));
+    if (!loaded.contains(version)) {
+      loaded[version] = catalogued_registry(series_of(version));
+    }
+
     return loaded.at(version);
   }
 
@@ -127,14 +135,20 @@ struct SimulatedSite {
 
 inline Strings names_of_stages(const Tuning& tuning) {
   Strings names;
-  for (const auto& stage : tuning.stages) names.push_back(stage.report.name);
+  for (const auto& stage : tuning.stages) {
+    names.push_back(stage.report.name);
+  }
+
   return names;
 }
 
 /// The reason for which something that holds these words was not examined; empty if there is no such entry.
 inline std::string why_not_checked(const Tuning& tuning, const std::string& words) {
   NotChecked all = tuning.not_checked;
-  for (const auto& stage : tuning.stages) append(all, stage.not_checked);
+  for (const auto& stage : tuning.stages) {
+    append(all, stage.not_checked);
+  }
+
   const auto found =
       std::find_if(all.begin(), all.end(), [&](const Unexamined& item) { return mentions(item.what, words); });
   return found == all.end() ? "" : found->why;

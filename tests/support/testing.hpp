@@ -27,7 +27,10 @@ std::string refusal(Action&& action) {
 /// Text made of pieces that matter to a parser.
 inline std::string jumble(std::mt19937& random, const Strings& pieces, std::size_t most = 24) {
   std::string text;
-  for (auto count = random() % most; count > 0; --count) text += pieces[random() % pieces.size()];
+  for (auto count = random() % most; count > 0; --count) {
+    text += pieces[random() % pieces.size()];
+  }
+
   return text;
 }
 

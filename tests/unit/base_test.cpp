@@ -14,9 +14,13 @@ namespace ompitool {
 TEST_CASE("sizes, ranges and durations") {
   CHECK(parse_sizes("8,4k:16KiB,1:3:+1") == std::vector<std::uint64_t>{8, 4096, 8192, 16384, 1, 2, 3});
   CHECK(parse_seconds("1.5m") == 90);
-  for (const char* bad : {"", "1.5m", "-1", "4k:1k", "1:1g:+1", "8:", "99999999999999999999", "1:2:+0"})
+  for (const char* bad : {"", "1.5m", "-1", "4k:1k", "1:1g:+1", "8:", "99999999999999999999", "1:2:+0"}) {
     CHECK(!refusal([&] { parse_sizes(bad); }).empty());
-  for (const char* bad : {"", "0", "nan", "inf", "5x", "-1s"}) CHECK(!refusal([&] { parse_seconds(bad); }).empty());
+  }
+
+  for (const char* bad : {"", "0", "nan", "inf", "5x", "-1s"}) {
+    CHECK(!refusal([&] { parse_seconds(bad); }).empty());
+  }
 }
 
 TEST_CASE("property: a size list is refused or bounded") {
@@ -50,8 +54,9 @@ TEST_CASE("host lists") {
   CHECK(parse_hostfile("\xEF\xBB\xBF# all\r\n\r\nn1 slots=4\r\nn2:8 # two\r\nN1\r\nn3 slots = 2 max_slots=3", "f") ==
         Strings{"n1", "n2", "n3"});
   for (const char* bad :
-       {"n[1-", "n[3-1]", "n[]", "n]", "-oProxyCommand=x", "a;b", "$(x)", "n[1-999999999999]", "a[1-999]b[1-999]"})
+       {"n[1-", "n[3-1]", "n[]", "n]", "-oProxyCommand=x", "a;b", "$(x)", "n[1-999999999999]", "a[1-999]b[1-999]"}) {
     CHECK(!refusal([&] { expand_hosts(bad); }).empty());
+  }
 }
 
 TEST_CASE("property: compressing hosts loses nothing, and every name is harmless") {
@@ -70,8 +75,10 @@ TEST_CASE("property: compressing hosts loses nothing, and every name is harmless
 
 TEST_CASE("YAML limits") {
   std::string bomb = "a0: &a0 [x, x, x, x, x, x, x, x]\n";
-  for (int level = 1; level < 12; ++level)
+  for (int level = 1; level < 12; ++level) {
     bomb += fmt::format("a{0}: &a{0} [*a{1}, *a{1}, *a{1}, *a{1}, *a{1}, *a{1}]\n", level, level - 1);
+  }
+
   CHECK(mentions(refusal([&] { parse_yaml(bomb, "f"); }), "counting aliases"));
   CHECK(mentions(refusal([&] { parse_yaml(std::string(40, '[') + std::string(40, ']'), "f"); }), "deeper than 32"));
   CHECK(mentions(refusal([&] { parse_yaml("a: 1\na: 2\n", "f"); }), "f:2: the key 'a' appears twice"));

@@ -17,15 +17,20 @@ Strings blamed(const char* hosts, std::size_t rounds, const std::function<double
       const double speed = bandwidth(pair);
       results.push_back({pair.first, pair.second, 1, speed, speed, speed > 0 ? "" : "no answer"});
     }
+
     return results;
   };
   Strings found;
-  for (const auto& finding : survey_pairs(expand_hosts(hosts), rounds, meter, Progress()).findings)
+  for (const auto& finding : survey_pairs(expand_hosts(hosts), rounds, meter, Progress()).findings) {
     found.push_back(finding.id.text() + ":" + join(finding.hosts, ","));
+  }
+
   return found;
 }
 
-bool touches(const HostPair& pair, const char* host) { return pair.first == host || pair.second == host; }
+bool touches(const HostPair& pair, const char* host) {
+  return pair.first == host || pair.second == host;
+}
 
 }  // namespace
 
@@ -35,9 +40,11 @@ TEST_CASE("every pair meets once, in rounds of disjoint pairs") {
     std::set<HostPair> met;
     for (std::size_t round = 0; round < count - 1 + count % 2; ++round) {
       std::set<std::string> busy;
-      for (const auto& pair : round_of(hosts, round))
+      for (const auto& pair : round_of(hosts, round)) {
         CHECK((busy.insert(pair.first).second && busy.insert(pair.second).second && met.insert(pair).second));
+      }
     }
+
     CHECK(met.size() == count * (count - 1) / 2);
   }
 }
@@ -61,7 +68,10 @@ TEST_CASE("exactly the dead hosts are blamed, however many and whichever they ar
     Strings found = blamed("n[1-14]", seed % 2 == 0 ? 0 : 3, [&](const HostPair& pair) {
       return has(dead, pair.first) || has(dead, pair.second) ? 0.0 : 100.0;
     });
-    for (auto& host : dead) host.insert(0, "pairs.failed-node:");
+    for (auto& host : dead) {
+      host.insert(0, "pairs.failed-node:");
+    }
+
     std::sort(dead.begin(), dead.end());
     std::sort(found.begin(), found.end());
     CAPTURE(seed);
@@ -87,7 +97,10 @@ TEST_CASE("a host's pairs with faulty hosts are no evidence against it") {
   // n1 is the first witness against both n2 and n3, and noise makes all its other pairs slow once.
   std::set<HostPair> seen;
   CHECK(blamed("n[1-8]", 0, [&](const HostPair& pair) {
-          if (touches(pair, "n2") || touches(pair, "n3")) return 20.0;
+          if (touches(pair, "n2") || touches(pair, "n3")) {
+            return 20.0;
+          }
+
           return seen.insert(pair).second && touches(pair, "n1") ? 5.0 : 100.0;
         }) == Strings{"pairs.slow-node:n2", "pairs.slow-node:n3"});
 }
@@ -97,8 +110,13 @@ TEST_CASE("passing noise never changes who is blamed") {
     std::mt19937 random(seed);
     std::set<HostPair> seen;
     const auto network = [&](const HostPair& pair) {
-      if (touches(pair, "n6")) return 0.0;
-      if (touches(pair, "n2")) return 10.0;
+      if (touches(pair, "n6")) {
+        return 0.0;
+      }
+      if (touches(pair, "n2")) {
+        return 10.0;
+      }
+
       return seen.insert(pair).second && random() % 3 == 0 ? 30.0 : 100.0;
     };
     Strings found = blamed("n[1-8]", 0, network);

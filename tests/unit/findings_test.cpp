@@ -7,7 +7,9 @@ namespace ompitool {
 
 TEST_CASE("no id stands twice in the table") {
   std::set<std::string_view> seen;
-  for (const FindingKind& kind : finding_kinds) CHECK(seen.insert(kind.id).second);
+  for (const FindingKind& kind : finding_kinds) {
+    CHECK(seen.insert(kind.id).second);
+  }
 }
 
 TEST_CASE("a pattern that matches no id is answered with the nearest") {
@@ -15,9 +17,10 @@ TEST_CASE("a pattern that matches no id is answered with the nearest") {
   for (const auto& [pattern, id] : StringMap{{"port.nolink", "port.no-link"},
                                              {"memlock", "limits.memlock"},
                                              {"pice.*", "pcie.degraded"},
-                                             {"net.slow_interface", "net.slow-interface"}})
+                                             {"net.slow_interface", "net.slow-interface"}}) {
     CHECK(remarks_on_unknown_ids({pattern}) ==
           Strings{"--ignore '" + pattern + "' matches no finding id; the nearest is " + id});
+  }
 }
 
 TEST_CASE("an id of a later release survives a saved file") {

@@ -13,14 +13,19 @@ namespace {
 
 std::string settings_in(std::string_view text) {
   Strings found;
-  for (const auto& setting : parse_mca_file(text, "f").settings)
+  for (const auto& setting : parse_mca_file(text, "f").settings) {
     found.push_back(fmt::format("{}:{}=<{}>", setting.line, setting.name, setting.value));
+  }
+
   return join(found, " ");
 }
 
 Strings ids_of(const Findings& findings) {
   Strings ids;
-  for (const auto& finding : findings) ids.push_back(finding.id.text());
+  for (const auto& finding : findings) {
+    ids.push_back(finding.id.text());
+  }
+
   return ids;
 }
 
@@ -39,11 +44,16 @@ TEST_CASE("property: the MCA parser's lines exist, and what it reads can be writ
     const std::string text =
         jumble(random, {"a", "=", " ", "\n", "\r", "#", "/*", "*/", "--mca ", "-x ", "\"", "'", "\t", "\f"});
     const McaFile file = parse_mca_file(text, "f");
-    for (const int line : file.error_lines) CHECK(static_cast<std::size_t>(line) <= lines_of(text).size());
-    for (const auto& setting : file.settings)
-      if (trim(setting.value) == setting.value)
+    for (const int line : file.error_lines) {
+      CHECK(static_cast<std::size_t>(line) <= lines_of(text).size());
+    }
+
+    for (const auto& setting : file.settings) {
+      if (trim(setting.value) == setting.value) {
         CHECK(settings_in(setting.name + "=" + setting.value + "\n") ==
               fmt::format("1:{}=<{}>", setting.name, setting.value));
+      }
+    }
   }
 }
 
@@ -56,8 +66,10 @@ TEST_CASE("values, and what their writers meant") {
                                              {"010", "8"},
                                              {"0x10", "16"},
                                              {"banana", "0"},
-                                             {"-1", "18446744073709551615"}})
+                                             {"-1", "18446744073709551615"}}) {
     CHECK(read_value(size, text).value == value);
+  }
+
   CHECK(!read_value(number, "4g").value);
   CHECK(!read_value(truth, "TRUE").value);
   CHECK(!read_value(number, "8k", Dialect::mpich).value);
@@ -113,7 +125,10 @@ TEST_CASE("property: every name that a listing parser returns can be found") {
     for (const auto parse : {parse_ompi_info, parse_wrapped_info, parse_mpivars, parse_ucx_info}) {
       Registry registry = parse(text);
       registry.build_index();
-      for (const auto& parameter : registry.parameters) CHECK(registry.find(parameter.name) != nullptr);
+      for (const auto& parameter : registry.parameters) {
+        CHECK(registry.find(parameter.name) != nullptr);
+      }
+
       const std::string packed = pack_registry(registry);
       CHECK(pack_registry(unpack_registry(packed).value()) == packed);
       CHECK(!unpack_registry(packed.substr(0, packed.size() - 1)));
@@ -142,6 +157,7 @@ TEST_CASE("property: written rules are sound, and survive a profile") {
                                      random() % 2 == 0 ? unbounded : ranks, bytes, bytes + random() % 4096,
                                      static_cast<int>(random() % 7), random() % 3, 0});
     }
+
     const std::string file = format_rules_file(profile.collectives);
     CHECK(lint_rules_file(file, "f", "4.1.4").empty());
     CHECK(format_rules_file(parse_profile(format_profile(profile), "p").collectives) == file);

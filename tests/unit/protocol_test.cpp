@@ -7,7 +7,10 @@ namespace {
 
 std::string hex(std::string_view bytes) {
   std::string text;
-  for (const char byte : bytes) text += fmt::format("{:02x}", static_cast<unsigned char>(byte));
+  for (const char byte : bytes) {
+    text += fmt::format("{:02x}", static_cast<unsigned char>(byte));
+  }
+
   return text;
 }
 
@@ -47,8 +50,11 @@ TEST_CASE("property: a damaged message is refused or within the limits") {
     std::string run = encode(Run{}), open = encode(LinkRequest{"tcp"}), frame = encode_frame(MessageType::run, "");
     for (std::string* bytes : {&run, &open, &frame}) {
       (*bytes)[random() % bytes->size()] = static_cast<char>(random());
-      if (random() % 4 == 0) bytes->resize(random() % bytes->size());
+      if (random() % 4 == 0) {
+        bytes->resize(random() % bytes->size());
+      }
     }
+
     std::uint64_t bytes = 0, capacity = 0, length = 0;
     refusal([&] { bytes = decode_run(run).bytes; });
     refusal([&] { capacity = decode_link_request(open).capacity; });

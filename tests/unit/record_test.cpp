@@ -34,8 +34,9 @@ TEST_CASE("property: a damaged record is refused, or read as one that can be wri
     text.replace(random() % text.size(), random() % 4,
                  jumble(random, {"null", "[", "]", "{}", "\"", "-1", "1e99", ","}, 3));
     std::string once;
-    if (refusal([&] { once = serialise(deserialise<Adapter>(text)); }).empty())
+    if (refusal([&] { once = serialise(deserialise<Adapter>(text)); }).empty()) {
       CHECK(serialise(deserialise<Adapter>(once)) == once);
+    }
   }
 }
 

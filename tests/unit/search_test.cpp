@@ -14,14 +14,20 @@ Climb simulated_climb(SimulatedRunner& runner, const TrueCosts& true_costs, cons
     return costs.empty() ? 0 : costs.at(metric.bytes);
   };
   Workload workload{"simulation"};
-  for (std::size_t index = 0; index < true_costs({}).size(); ++index) workload.metrics.push_back({"metric", index});
+  for (std::size_t index = 0; index < true_costs({}).size(); ++index) {
+    workload.metrics.push_back({"metric", index});
+  }
+
   Search search(runner, workload, {}, budget);
   return climb(search, {}, dimensions, budget);
 }
 
 Dimension values(const std::string& name, int count) {
   Dimension dimension;
-  for (int value = 1; value <= count; ++value) dimension.push_back({{name, std::to_string(value)}});
+  for (int value = 1; value <= count; ++value) {
+    dimension.push_back({{name, std::to_string(value)}});
+  }
+
   return dimension;
 }
 
@@ -53,6 +59,7 @@ TEST_CASE("a parameter that cannot matter is recommended in at most 1 run in 20"
       const Climb both = simulated_climb(runner, costs, {values("real", 1), values("idle", 4)}, runner.clock() + 60);
       riding += both.best.contains("idle") ? 1 : 0;
     }
+
     CHECK(alone <= 5);
     CHECK(riding <= 5);
   }
@@ -72,6 +79,7 @@ TEST_CASE("a real gain is found, a harmful or crashing value is not, and the bud
     CHECK(chosen != "3");
     CHECK(runner.clock() <= 60);
   }
+
   CHECK(found >= 36);
 }
 

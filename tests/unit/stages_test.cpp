@@ -32,10 +32,14 @@ TEST_CASE("each stage measures on top of what the stages before it kept") {
   std::size_t later_launches = 0;
   for (const auto& launch : site.runner.launches) {
     CHECK(launch.config.contains("OMPI_MCA_btl_tcp_if_include"));
-    if (launch.workload != "tcp") continue;
+    if (launch.workload != "tcp") {
+      continue;
+    }
+
     ++later_launches;
     CHECK(difference(kept, launch.config).empty());
   }
+
   CHECK(later_launches > 0);
   CHECK(tuning.best == merged(merged(site.request.fixed, kept), tuning.stages[1].report.settings));
   CHECK(tuning.best.contains("OMPI_MCA_btl_tcp_eager_limit"));
@@ -103,9 +107,10 @@ TEST_CASE("a collective rule is kept where it wins and fires") {
     const StageResult stage = site.tune(300).stages.at(0);
     CHECK(stage.report.outcome == (fires ? StageOutcome::improved : StageOutcome::skipped));
     CHECK(stage.rules.empty() == !fires);
-    for (const auto& rule : stage.rules)
+    for (const auto& rule : stage.rules) {
       CHECK(std::tuple(rule.collective, rule.algorithm, rule.min_ranks, rule.max_ranks) ==
             std::tuple("allreduce", 4, 4U, 4U));
+    }
   }
 }
 

@@ -15,9 +15,14 @@ constexpr bool without_scopes = false;
 struct UcxSite : SimulatedSite {
   UcxSite(const Strings& hosts, bool has_scopes, unsigned seed = 1) : SimulatedSite(hosts, seed) {
     add(threshold_name, "memory units", has_scopes ? "intra:auto,inter:auto" : "auto");
-    if (has_scopes) variables.others[0].keys = {"intra", "inter"};
-    for (const char* name : {"TCP_TX", "POSIX", "RC_MLX5"})
+    if (has_scopes) {
+      variables.others[0].keys = {"intra", "inter"};
+    }
+
+    for (const char* name : {"TCP_TX", "POSIX", "RC_MLX5"}) {
       add(fmt::format("UCX_{}_SEG_SIZE", name), "memory units", "8K");
+    }
+
     add("UCX_TCP_RX_SEG_SIZE", "memory units", "64K");
     add("UCX_ZCOPY_THRESH", "memory units", "auto");
     add("UCX_RNDV_SCHEME", "[auto|get_zcopy|put_zcopy]", "auto");
@@ -25,7 +30,10 @@ struct UcxSite : SimulatedSite {
     add("UCX_NET_DEVICES", "string", "all");
 
     runner.path = [this](const Placement& placement, const Config&) {
-      if (!crosses_network(placement)) return MpiPath{.pml = "ucx", .provider = "shm", .ucx_transports = {"posix"}};
+      if (!crosses_network(placement)) {
+        return MpiPath{.pml = "ucx", .provider = "shm", .ucx_transports = {"posix"}};
+      }
+
       return MpiPath{.pml = "ucx", .provider = network == "tcp" ? "tcp" : "verbs", .ucx_transports = {network}};
     };
     runner.cost = [this](const Workload& workload, const Metric& metric, const Config& config) {
@@ -45,13 +53,18 @@ struct UcxSite : SimulatedSite {
   /// UCX picks a scoped value by where the ranks are, not by the transport between them.
   double true_cost(std::uint64_t bytes, const Config& config, bool over_network, bool on_two_hosts) {
     const auto number = [&](const char* name) { return static_cast<std::uint64_t>(variables.number_in(config, name)); };
-    if (number("UCX_TCP_RX_SEG_SIZE") < number("UCX_TCP_TX_SEG_SIZE")) return 0;
+    if (number("UCX_TCP_RX_SEG_SIZE") < number("UCX_TCP_TX_SEG_SIZE")) {
+      return 0;
+    }
 
     const std::string text =
         ucx_value_on_path(variables.others[0], variables.value_in(config, threshold_name), on_two_hosts);
     const auto threshold =
         text == "auto" ? 16 * KiB : static_cast<std::uint64_t>(variables.number_of("UCX_ZCOPY_THRESH", text));
-    if (bytes >= threshold) return 2;
+    if (bytes >= threshold) {
+      return 2;
+    }
+
     const std::uint64_t cheap_up_to =
         over_network ? segments_per_message * number("UCX_TCP_TX_SEG_SIZE") : cheap_on_node;
     return bytes <= cheap_up_to ? 1 : 6;
@@ -60,10 +73,13 @@ struct UcxSite : SimulatedSite {
   /// Of any size on either path, against the defaults.
   double worst_slowdown(const Config& config) {
     double worst = 0;
-    for (const bool between_nodes : {false, true})
-      for (const auto bytes : parse_sizes("8:16m,3k:768k"))
+    for (const bool between_nodes : {false, true}) {
+      for (const auto bytes : parse_sizes("8:16m,3k:768k")) {
         worst = std::max(worst, true_cost(bytes, config, between_nodes, between_nodes) /
                                     true_cost(bytes, {}, between_nodes, between_nodes));
+      }
+    }
+
     return worst;
   }
 
@@ -79,7 +95,10 @@ TEST_CASE("where UCX has scopes, a threshold is for its own path and the other i
   const Tuning tuning = site.tune(60);
   REQUIRE(names_of_stages(tuning) == Strings{"ucx-shm"});
   CHECK(tuning.best == Config{{threshold_name, "intra:4608K,inter:auto"}});
-  for (const auto& launch : site.runner.launches) CHECK(launch.workload == "ucx-shm");
+  for (const auto& launch : site.runner.launches) {
+    CHECK(launch.workload == "ucx-shm");
+  }
+
   CHECK(has(tuning.stages[0].report.variables, "UCX_POSIX_SEG_SIZE"));
   CHECK(!has(tuning.stages[0].report.variables, "UCX_TCP_TX_SEG_SIZE"));
 }
@@ -137,6 +156,7 @@ TEST_CASE("with nothing to gain, the UCX stage keeps nothing in 19 runs of 20") 
     site.runner.cost = [](auto&&...) { return 1.0; };
     mistakes += site.tune(60).best.empty() ? 0 : 1;
   }
+
   CHECK(mistakes <= 1);
 }
 
@@ -160,7 +180,9 @@ TEST_CASE("the search follows the transports and rails in use, and leaves out va
   Strings searched = site.tune(180).stages.at(0).report.variables;
   std::sort(searched.begin(), searched.end());
   CHECK(searched == split("UCX_MAX_RNDV_RAILS,UCX_RC_MLX5_SEG_SIZE,UCX_RNDV_SCHEME,UCX_RNDV_THRESH,UCX_ZCOPY_THRESH"));
-  for (const auto& launch : site.runner.launches) CHECK(value_or(launch.config, "UCX_RNDV_SCHEME") != "am");
+  for (const auto& launch : site.runner.launches) {
+    CHECK(value_or(launch.config, "UCX_RNDV_SCHEME") != "am");
+  }
 }
 
 TEST_CASE("a user's own UCX value is refused if it slows the other path, unless it is scoped") {
@@ -205,7 +227,9 @@ TEST_CASE("without UCX, its stages are listed as not examined") {
 
 TEST_CASE("UCX_TLS loses shared memory and keeps the user's network") {
   const StringMap expected = {{"all", "^sm"}, {"rc,sm,self", "rc,self"}, {"^ud", "^ud,sm"}, {"posix,cma,self", "^sm"}};
-  for (const auto& [before, after] : expected) CHECK(ucx_transports_without_shared_memory(before) == after);
+  for (const auto& [before, after] : expected) {
+    CHECK(ucx_transports_without_shared_memory(before) == after);
+  }
 }
 
 TEST_CASE("the kernel's copies are tuned only where a job uses them") {

@@ -32,11 +32,15 @@ TEST_CASE("property: what UCX makes of a value reads as the same value again") {
     const std::string text = jumble(
         random, {"1", "1024", "-", "k", "T", "b", "inf", "intra:", "inter:", ",", "a", "y", "on", "s", ".", " "}, 6);
     const auto value = read_ucx_value(parameter, text).value;
-    if (!value) continue;
+    if (!value) {
+      continue;
+    }
+
     ++accepted;
     CAPTURE(text, parameter.type);
     CHECK(read_ucx_value(parameter, *value).value == value);
   }
+
   CHECK(accepted > 200);
 }
 

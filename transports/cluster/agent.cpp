@@ -26,10 +26,16 @@ Nothing serve_peers(const Errand& errand) {
   std::array<pollfd, 2> sockets{{{listener.get(), POLLIN, 0}, {echo.get(), POLLIN, 0}}};
   while (wait_ready(sockets, Deadline(longest_idle))) {
     std::erase_if(sessions, [](const auto& session) { return session->ended(); });
-    if (sockets[1].revents != 0) answer_path_probe(echo, errand.token);
+    if (sockets[1].revents != 0) {
+      answer_path_probe(echo, errand.token);
+    }
+
     const Fd caller = accept_connection(listener, Deadline(0));
-    if (caller && sessions.size() < most_sessions) sessions.push_back(start_follower(caller, {errand.token}, timeout));
+    if (caller && sessions.size() < most_sessions) {
+      sessions.push_back(start_follower(caller, {errand.token}, timeout));
+    }
   }
+
   return {};
 }
 
@@ -59,9 +65,14 @@ std::string await_answer(const std::unique_ptr<Child>& work, const std::string& 
       throw_if_error(*answer);
       return std::move(*answer);
     }
-    if (wait_ready(STDIN_FILENO, POLLIN, Deadline(0))) throw Error(Status::interrupted, "the first node has gone");
+
+    if (wait_ready(STDIN_FILENO, POLLIN, Deadline(0))) {
+      throw Error(Status::interrupted, "the first node has gone");
+    }
+
     Child::wait_for_any({&working, 1}, Deadline(0.1));
   }
+
   return work->expect_message(Deadline(1), action);
 }
 
@@ -77,24 +88,40 @@ class Agent {
     const auto hello = deserialise<AgentRequest<Hello>>(request);
     const std::string& action = hello.action;
     const Errand errand{request, token_};
-    if (action == Hello::action) return serialise(greet_first_node(hello.request));
-    if (action == ListenRequest::action) return serialise(listen(errand));
-    if (action == SnapshotRequest::action) return await_answer(snapshot_task.start(errand), action);
-    if (action == ReachRequest::action) return await_answer(reach_task.start(errand), action);
-    if (action == PairRequest::action) return await_answer(pair_task.start(errand), action);
+    if (action == Hello::action) {
+      return serialise(greet_first_node(hello.request));
+    }
+    if (action == ListenRequest::action) {
+      return serialise(listen(errand));
+    }
+    if (action == SnapshotRequest::action) {
+      return await_answer(snapshot_task.start(errand), action);
+    }
+    if (action == ReachRequest::action) {
+      return await_answer(reach_task.start(errand), action);
+    }
+    if (action == PairRequest::action) {
+      return await_answer(pair_task.start(errand), action);
+    }
+
     throw unavailable("this ompitool does not know the request '{}'; install one version on every node",
                       printable(action));
   }
 
  private:
   Nothing greet_first_node(const Hello& hello) {
-    if (hello.protocol != agent_protocol)
+    if (hello.protocol != agent_protocol) {
       throw unavailable("ompitool {} here speaks another protocol; install one version on every node",
                         OMPITOOL_VERSION);
+    }
+
     token_ = hello.token;
-    for (const auto& name : keys_of(current_environment()))
-      if (hello.own_variables && is_added_by_launchers(name) && !has(*hello.own_variables, name))
+    for (const auto& name : keys_of(current_environment())) {
+      if (hello.own_variables && is_added_by_launchers(name) && !has(*hello.own_variables, name)) {
         unsetenv(name.c_str());
+      }
+    }
+
     return {};
   }
 
@@ -117,7 +144,10 @@ void run_agent() {
     try {
       emit_line(agent.answer(*request));
     } catch (const Error& error) {
-      if (error.status() == Status::interrupted) return;
+      if (error.status() == Status::interrupted) {
+        return;
+      }
+
       emit_message(AgentReply<Nothing>{error.what()});
     }
   }

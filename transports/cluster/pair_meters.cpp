@@ -13,15 +13,22 @@ namespace {
 using PairReplies = std::map<std::string, AgentReply<PairFigures>>;
 
 PairFigures figures_of(const Measurement& measurement) {
-  for (const auto& result : measurement.results)
-    if (result.wrong_byte) throw unavailable("byte {} of a message arrived wrong", *result.wrong_byte);
+  for (const auto& result : measurement.results) {
+    if (result.wrong_byte) {
+      throw unavailable("byte {} of a message arrived wrong", *result.wrong_byte);
+    }
+  }
+
   const SizeResult& large = measurement.results.back();
   return {measurement.conditions.path, measurement.results.front().latency_us.median,
           static_cast<double>(large.bytes) / large.streaming_us.value_or(Summary()).median};
 }
 
 void record(PairResult& pair, bool forward, const PairReplies& replies) {
-  if (!pair.error.empty()) return;
+  if (!pair.error.empty()) {
+    return;
+  }
+
   const std::string& sender = forward ? pair.a : pair.b;
   const auto reply = replies.find(sender);
   const std::string failure = reply == replies.end() ? "the host stopped answering" : reply->second.failure;
@@ -29,8 +36,12 @@ void record(PairResult& pair, bool forward, const PairReplies& replies) {
     pair.error = fmt::format("from {} to {}: {}", sender, forward ? pair.b : pair.a, failure);
     return;
   }
+
   const PairFigures& figures = reply->second.answer;
-  if (forward) pair.path = figures.path;
+  if (forward) {
+    pair.path = figures.path;
+  }
+
   pair.latency_us = forward ? figures.latency_us : std::min(figures.latency_us, pair.latency_us);
   (forward ? pair.forward_mb_s : pair.backward_mb_s) = figures.mb_s;
 }
@@ -40,14 +51,24 @@ PairMeter both_ways(std::function<PairReplies(const std::vector<HostPair>&)> one
   return [one_way = std::move(one_way)](const std::vector<HostPair>& pairs) {
     std::vector<PairResult> results;
     results.reserve(pairs.size());
-    for (const auto& [a, b] : pairs) results.push_back({a, b});
+    for (const auto& [a, b] : pairs) {
+      results.push_back({a, b});
+    }
+
     for (const bool forward : {true, false}) {
       std::vector<HostPair> due;
-      for (const auto& pair : results)
-        if (pair.error.empty()) due.push_back(forward ? HostPair{pair.a, pair.b} : HostPair{pair.b, pair.a});
+      for (const auto& pair : results) {
+        if (pair.error.empty()) {
+          due.push_back(forward ? HostPair{pair.a, pair.b} : HostPair{pair.b, pair.a});
+        }
+      }
+
       const PairReplies replies = one_way(due);
-      for (auto& pair : results) record(pair, forward, replies);
+      for (auto& pair : results) {
+        record(pair, forward, replies);
+      }
     }
+
     return results;
   };
 }
@@ -85,8 +106,12 @@ PairMeter agent_meter(Fleet& fleet, const LinkRequest& link, const Sweep& sweep)
     const Strings living = fleet.hosts();
     const std::set<std::string> alive(living.begin(), living.end());
     std::map<std::string, PairRequest> requests;
-    for (const auto& [from, to] : pairs)
-      if (alive.contains(to)) requests[from] = {link, sweep, to, ports.at(to)};
+    for (const auto& [from, to] : pairs) {
+      if (alive.contains(to)) {
+        requests[from] = {link, sweep, to, ports.at(to)};
+      }
+    }
+
     PairReplies replies;
     fleet.ask(requests, 30 + 3 * sweep.timeout,
               [&](const std::string& host, const auto& reply) { replies[host] = reply; });
@@ -102,6 +127,7 @@ PairMeter mpi_meter(const Worker& worker, const JobShape& shape, const Sweep& sw
       between.hosts = {from, to};
       jobs[from] = mpi_pair_task.start({worker.mpi.mpirun, worker.program, between, sweep});
     }
+
     const Deadline deadline(4 * shape.timeout);
     PairReplies replies;
     for (const auto& [sender, job] : jobs) {
@@ -112,6 +138,7 @@ PairMeter mpi_meter(const Worker& worker, const JobShape& shape, const Sweep& sw
         replies[sender].failure = error.what();
       }
     }
+
     return replies;
   });
 }

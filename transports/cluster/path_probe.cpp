@@ -18,21 +18,35 @@ bool packet_arrives(const SocketAddress& target, const std::string& token, int s
   packet.resize(static_cast<std::size_t>(size - ip_and_udp_headers));
   for (const double patience : {0.05, 0.1, 0.25}) {
     sendto(socket.get(), packet.data(), packet.size(), 0, target.get(), target.length);
-    if (wait_ready(socket.get(), POLLIN, Deadline(patience))) return true;
+    if (wait_ready(socket.get(), POLLIN, Deadline(patience))) {
+      return true;
+    }
   }
+
   return false;
 }
 
 /// 0 where UDP does not pass at all.
 int path_mtu(const SocketAddress& target, const std::string& token, int wanted) {
-  if (packet_arrives(target, token, wanted)) return wanted;
-  if (wanted <= smallest_mtu || !packet_arrives(target, token, smallest_mtu)) return 0;
-  if (packet_arrives(target, token, wanted)) return wanted;  // the peer was only busy
+  if (packet_arrives(target, token, wanted)) {
+    return wanted;
+  }
+  if (wanted <= smallest_mtu || !packet_arrives(target, token, smallest_mtu)) {
+    return 0;
+  }
+  if (packet_arrives(target, token, wanted)) {
+    return wanted;  // the peer was only busy
+  }
+
   int largest = smallest_mtu;
   for (const int size : {1280, 1400, 1450, 1500, 2044, 4092, 8192, 9000}) {
-    if (size >= wanted || !packet_arrives(target, token, size)) break;
+    if (size >= wanted || !packet_arrives(target, token, size)) {
+      break;
+    }
+
     largest = size;
   }
+
   return largest;
 }
 
@@ -41,8 +55,9 @@ int path_mtu(const SocketAddress& target, const std::string& token, int wanted) 
 void answer_path_probe(const Fd& socket, const std::string& token) {
   std::string start(token.size(), '\0');
   SocketAddress sender;
-  if (recvfrom(socket.get(), start.data(), start.size(), 0, sender.get(), &sender.length) > 0 && start == token)
+  if (recvfrom(socket.get(), start.data(), start.size(), 0, sender.get(), &sender.length) > 0 && start == token) {
     sendto(socket.get(), "!", 1, 0, sender.get(), sender.length);
+  }
 }
 
 ReachRequest::Answer try_targets(const ReachRequest& request, const std::string& token) {
@@ -54,20 +69,26 @@ ReachRequest::Answer try_targets(const ReachRequest& request, const std::string&
     const int error = connect(socket.get(), address.get(), address.length) == 0 ? 0 : errno;
     attempts.emplace_back(std::move(socket), error);
   }
+
   const Deadline deadline(seconds_to_connect);
   const Deadline patience_for_mtu(15);
   for (auto& [socket, error] : attempts) {
-    if (error == EINPROGRESS)
+    if (error == EINPROGRESS) {
       error = wait_ready(socket.get(), POLLOUT, deadline) ? connection_error(socket) : ETIMEDOUT;
+    }
+
     socket.reset();
   }
+
   for (std::size_t index = 0; index < attempts.size(); ++index) {
     ReachTarget& target = targets[index];
     target.error = attempts[index].second;
-    if (target.error == 0 && !patience_for_mtu.passed())
+    if (target.error == 0 && !patience_for_mtu.passed()) {
       target.path_mtu = path_mtu(SocketAddress::resolve(target.address, target.ports.echo_port).at(0), token,
                                  std::min(target.mtu, 65535));
+    }
   }
+
   return {targets};
 }
 

@@ -16,9 +16,14 @@ constexpr std::size_t most_hosts_for_all_pairs = 16;
 std::set<std::size_t> partners_of(std::size_t index, std::size_t count) {
   std::set<std::size_t> partners;
   std::vector<std::size_t> distances = {1, 2, count / 5, count / 3};
-  if (count <= most_hosts_for_all_pairs) distances = {1, 2, 3, 4, 5, 6, 7, 8};
-  for (const auto distance : distances)
+  if (count <= most_hosts_for_all_pairs) {
+    distances = {1, 2, 3, 4, 5, 6, 7, 8};
+  }
+
+  for (const auto distance : distances) {
     partners.insert({(index + distance) % count, (index + count - distance % count) % count});
+  }
+
   partners.erase(index);
   return partners;
 }
@@ -31,19 +36,25 @@ struct Fault {
 
   void add(const std::string& from, const std::string& to, const std::string& text) {
     pairs.emplace_back(from, to);
-    for (const auto& key : {from, to, from + " " + to, to + " " + from}) evidence.emplace(key, text);
+    for (const auto& key : {from, to, from + " " + to, to + " " + from}) {
+      evidence.emplace(key, text);
+    }
   }
 
   /// Adds a copy of `pattern` for each host or link that is to blame.
   void report(const std::vector<HostPair>& tested, Finding pattern, Findings& findings) const {
     const Blame blame = assign_blame(tested, pairs);
     std::set<std::string> involved;
-    for (const auto& [from, to] : tested) involved.insert({from, to});
+    for (const auto& [from, to] : tested) {
+      involved.insert({from, to});
+    }
+
     const auto add_finding = [&](Strings hosts, const std::string& key) {
       pattern.hosts = std::move(hosts);
       pattern.evidence = evidence.at(key);
       findings.push_back(pattern);
     };
+
     // When most paths fail and no sound remainder shows that some hosts explain it, the network is to blame.
     const bool is_explained =
         blame.links.empty() && std::any_of(tested.begin(), tested.end(), [&](const HostPair& pair) {
@@ -54,8 +65,14 @@ struct Fault {
       std::sort(all.begin(), all.end(), natural_less);
       return add_finding(all, pairs[0].first);
     }
-    for (const auto& host : blame.hosts) add_finding({host}, host);
-    for (const auto& [a, b] : blame.links) add_finding({a, b}, fmt::format("{} {}", a, b));
+
+    for (const auto& host : blame.hosts) {
+      add_finding({host}, host);
+    }
+
+    for (const auto& [a, b] : blame.links) {
+      add_finding({a, b}, fmt::format("{} {}", a, b));
+    }
   }
 };
 
@@ -74,17 +91,26 @@ class Attempts {
     }
 
     const int carried = result.path_mtu.value_or(0);
-    if (carried == 0) add_unique(without_mtu_, to);
-    if (result.path_mtu == 0) add_unique(without_udp_, to);
-    if (carried > 0 && carried < result.mtu)
+    if (carried == 0) {
+      add_unique(without_mtu_, to);
+    }
+    if (result.path_mtu == 0) {
+      add_unique(without_udp_, to);
+    }
+
+    if (carried > 0 && carried < result.mtu) {
       narrow_.add(from, to,
                   fmt::format("{}, packets of {} bytes pass and those of {} are lost", route, carried, result.mtu));
+    }
   }
 
   void add_gaps(NotChecked& gaps) const {
-    if (tested_.empty()) gaps.push_back({"reachability and the path MTU", "no two hosts have IPv4 addresses to try"});
-    if (!without_mtu_.empty())
+    if (tested_.empty()) {
+      gaps.push_back({"reachability and the path MTU", "no two hosts have IPv4 addresses to try"});
+    }
+    if (!without_mtu_.empty()) {
       gaps.push_back({"the path MTU to " + compress_hosts(without_mtu_), "no UDP packet was answered in time"});
+    }
   }
 
   [[nodiscard]] Findings findings() const {
@@ -102,19 +128,24 @@ class Attempts {
     report(narrow_, "cluster.path-mtu", "the path carries less than the hosts' MTU, so large messages hang",
            "raise the MTU of the switch ports, or lower the hosts' to the size that passes");
 
-    if (!without_udp_.empty())
+    if (!without_udp_.empty()) {
       found.push_back({.id = "cluster.mtu-unchecked",
                        .severity = Severity::info,
                        .message = "could not check the path MTU",
                        .evidence = "no UDP packet was answered",
                        .fix = "let UDP pass between nodes and probe again",
                        .hosts = without_udp_});
+    }
+
     return found;
   }
 
  private:
   Fault& fault_for(int error) {
-    if (error == ETIMEDOUT) return dropped_;
+    if (error == ETIMEDOUT) {
+      return dropped_;
+    }
+
     return error == ECONNREFUSED ? refused_ : unrouted_;
   }
 
@@ -130,7 +161,10 @@ void ReachCheck::add(const Snapshot& node) {
   auto& addresses = addresses_[node.host];
   for (const Interface* interface : tcp_interfaces(node)) {
     for (const auto& text : interface->addresses) {
-      if (has(text, ':') || interface->carrier == false || is_host_only(node, *interface)) continue;
+      if (has(text, ':') || interface->carrier == false || is_host_only(node, *interface)) {
+        continue;
+      }
+
       addresses.push_back({text, interface->mtu.value_or(1500)});
       ++owners_[text];
     }
@@ -145,13 +179,19 @@ std::vector<ReachTarget> ReachCheck::targets_on(const std::string& from, const s
     targets.push_back({to, split(theirs.text, "/")[0], std::min(own.mtu, theirs.mtu), ports});
   };
   const auto &ours = addresses_.at(from), &others = addresses_.at(to);
-  for (const auto& own : ours)
-    for (const auto& theirs : others)
+  for (const auto& own : ours) {
+    for (const auto& theirs : others) {
       if (owners_.at(theirs.text) == 1 && Subnet::parse(own.text).value_or(Subnet()).network() ==
-                                              Subnet::parse(theirs.text).value_or(Subnet()).network())
+                                              Subnet::parse(theirs.text).value_or(Subnet()).network()) {
         add_target(own, theirs);
-  if (targets.empty() && !ours.empty() && !others.empty() && owners_.at(others[0].text) == 1)
+      }
+    }
+  }
+
+  if (targets.empty() && !ours.empty() && !others.empty() && owners_.at(others[0].text) == 1) {
     add_target(ours[0], others[0]);
+  }
+
   return targets;
 }
 
@@ -162,20 +202,26 @@ std::map<std::string, ReachRequest> ReachCheck::plan(Fleet& fleet, NotChecked& g
 
   Strings hosts = fleet.hosts();
   std::erase_if(hosts, [&](const std::string& host) { return !addresses_.contains(host) || ports[host].port == 0; });
-  if (hosts.size() > most_hosts_for_all_pairs)
+  if (hosts.size() > most_hosts_for_all_pairs) {
     gaps.push_back({"reachability and the path MTU of most pairs", "each host tried 8 others"});
+  }
 
   std::map<std::string, ReachRequest> requests;
-  for (std::size_t index = 0; index < hosts.size(); ++index)
-    for (const auto partner : partners_of(index, hosts.size()))
+  for (std::size_t index = 0; index < hosts.size(); ++index) {
+    for (const auto partner : partners_of(index, hosts.size())) {
       append(requests[hosts[index]].targets, targets_on(hosts[index], hosts[partner], ports[hosts[partner]]));
+    }
+  }
+
   return requests;
 }
 
 Findings ReachCheck::run(Fleet& fleet, NotChecked& gaps) const {
   Attempts attempts;
   fleet.ask(plan(fleet, gaps), 45, [&](const std::string& from, const auto& reply) {
-    for (const ReachTarget& result : reply.answer.results) attempts.add(from, result);
+    for (const ReachTarget& result : reply.answer.results) {
+      attempts.add(from, result);
+    }
   });
 
   attempts.add_gaps(gaps);

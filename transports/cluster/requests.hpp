@@ -102,7 +102,9 @@ struct PairRequest {
                    sweep.verify, sweep.timeout);
     visit("peer", peer);
     visit("port", port);
-    if (operation != static_cast<int>(sweep.run.operation)) sweep.run.operation = static_cast<Operation>(operation);
+    if (operation != static_cast<int>(sweep.run.operation)) {
+      sweep.run.operation = static_cast<Operation>(operation);
+    }
   }
 };
 

@@ -17,6 +17,7 @@ Findings gather_snapshots(Fleet& fleet, const std::string& mpi, const Strings& p
                           .hosts = {host}});
       return;
     }
+
     Snapshot& snapshot = reply.answer.snapshot;
     snapshot.host = host;
     visit(snapshot);

@@ -28,6 +28,7 @@ class Channel {
   [[nodiscard]] bool has_message(double patience) const {
     return wait_ready(socket_.get(), POLLIN, Deadline(patience));
   }
+
   [[nodiscard]] std::string local_address() const { return SocketAddress::local_end(socket_).host(); }
   [[nodiscard]] double timeout() const { return timeout_; }
 

@@ -18,9 +18,17 @@ enum class Mode : std::uint8_t { latency, bandwidth, bibandwidth };
 /// reuse leaves the buffers alone, touch writes and reads them, echo sends back what arrived.
 enum class Payload : std::uint8_t { reuse, touch, echo };
 
-constexpr auto enum_names(Operation /*any*/) { return std::array{"send", "put", "get"}; }
-constexpr auto enum_names(Mode /*any*/) { return std::array{"latency", "bandwidth", "bibandwidth"}; }
-constexpr auto enum_names(Payload /*any*/) { return std::array{"reuse", "touch", "echo"}; }
+constexpr auto enum_names(Operation /*any*/) {
+  return std::array{"send", "put", "get"};
+}
+
+constexpr auto enum_names(Mode /*any*/) {
+  return std::array{"latency", "bandwidth", "bibandwidth"};
+}
+
+constexpr auto enum_names(Payload /*any*/) {
+  return std::array{"reuse", "touch", "echo"};
+}
 
 /// What the leader asks both ends to open.
 struct LinkRequest {

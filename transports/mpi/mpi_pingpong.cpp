@@ -32,8 +32,11 @@ SizeResult measure_size(Job& job, const Sweep& sweep, std::uint64_t bytes) {
   if (sweep.run.mode != Mode::latency) {
     const MessageTiming stream = time_mode(job, sweep, sweep.run.mode, bytes, (sweep.iterations + window - 1) / window);
     result.streaming_us = stream.microseconds;
-    if (!result.wrong_byte) result.wrong_byte = stream.wrong_byte;
+    if (!result.wrong_byte) {
+      result.wrong_byte = stream.wrong_byte;
+    }
   }
+
   result.derive_rates();
   return result;
 }
@@ -41,7 +44,10 @@ SizeResult measure_size(Job& job, const Sweep& sweep, std::uint64_t bytes) {
 }  // namespace
 
 Measurement measure_mpi(const Worker& worker, JobShape shape, const Sweep& sweep, const Progress& progress) {
-  if (sweep.run.offset != 0) throw bad_input("--offset is not for the mpi transport; leave it out");
+  if (sweep.run.offset != 0) {
+    throw bad_input("--offset is not for the mpi transport; leave it out");
+  }
+
   shape.timeout = std::max(sweep.timeout, shape.timeout);
   const bool local = shape.hosts.empty();
   Job job(worker, shape, true);
@@ -49,16 +55,23 @@ Measurement measure_mpi(const Worker& worker, JobShape shape, const Sweep& sweep
   LinkConditions& conditions = measurement.conditions;
   if (local || !sweep.cpus.empty()) {
     auto [first, second] = default_cpus({"mpi"});
-    if (!sweep.cpus.empty()) std::tie(first, second) = std::pair{sweep.cpus.front(), sweep.cpus.back()};
+    if (!sweep.cpus.empty()) {
+      std::tie(first, second) = std::pair{sweep.cpus.front(), sweep.cpus.back()};
+    }
+
     job.bind(first, second);
     conditions.cpus = {first, second};
-    if (local) conditions.shared = shared_between(first, second);
+    if (local) {
+      conditions.shared = shared_between(first, second);
+    }
   }
+
   const auto throttled = throttle_count();
   for (const auto bytes : sweep.sizes) {
     measurement.results.push_back(measure_size(job, sweep, bytes));
     progress.tick(fmt::format("mpi: {} done", format_size(bytes)));
   }
+
   const MpiPath path = job.finish();
   conditions.path = worker.mpi.title() + ": " + path.summary();
   conditions.mpi = {path.pml, path.btl, path.mtl, path.provider};

@@ -28,7 +28,10 @@ FabricInfo link_hints(const Libfabric& library, const LinkRequest& request, cons
   hints->tx_attr->msg_order = hints->rx_attr->msg_order = FI_ORDER_SAS;
   hints->domain_attr->threading = FI_THREAD_DOMAIN;
   hints->domain_attr->mr_mode = FI_MR_LOCAL | FI_MR_VIRT_ADDR | FI_MR_ALLOCATED | FI_MR_PROV_KEY | FI_MR_ENDPOINT;
-  if (!provider.empty()) hints->fabric_attr->prov_name = strdup(provider.c_str());
+  if (!provider.empty()) {
+    hints->fabric_attr->prov_name = strdup(provider.c_str());
+  }
+
   return hints;
 }
 
@@ -36,8 +39,13 @@ FabricInfo link_hints(const Libfabric& library, const LinkRequest& request, cons
 int suitability(const fi_info& info, const std::string& own_address) {
   const bool has_ip = info.addr_format >= FI_SOCKADDR && info.addr_format <= FI_SOCKADDR_IN6;
   const auto address = Subnet::of(has_ip ? static_cast<const sockaddr*>(info.src_addr) : nullptr);
-  if (!address) return 1;
-  if (address->address() == own_address) return 4;
+  if (!address) {
+    return 1;
+  }
+  if (address->address() == own_address) {
+    return 4;
+  }
+
   return address->address().starts_with("fe80") ? 0 : address->family == AF_INET ? 3 : 2;
 }
 
@@ -45,18 +53,29 @@ FabricInfo choose_info(const Libfabric& library, const LinkSetup& setup, const s
                        const std::string& endpoint) {
   const std::string& device = setup.request.device;
   for (const bool datagrams : {true, false}) {
-    if (!endpoint.empty() && datagrams != (endpoint == "rdm")) continue;
+    if (!endpoint.empty() && datagrams != (endpoint == "rdm")) {
+      continue;
+    }
+
     const FabricInfo list = library.query(link_hints(library, setup.request, provider, datagrams).get());
     const fi_info* best = nullptr;
     for (const fi_info* info = list.get(); info != nullptr; info = info->next) {
-      if (!device.empty() && or_empty(info->domain_attr->name) != device) continue;
+      if (!device.empty() && or_empty(info->domain_attr->name) != device) {
+        continue;
+      }
+
       if (best == nullptr ||
           (or_empty(info->fabric_attr->prov_name) == or_empty(best->fabric_attr->prov_name) &&
-           suitability(*info, setup.control.local_address()) > suitability(*best, setup.control.local_address())))
+           suitability(*info, setup.control.local_address()) > suitability(*best, setup.control.local_address()))) {
         best = info;
+      }
     }
-    if (best != nullptr) return {library.dupinfo_(best), library.freeinfo_};
+
+    if (best != nullptr) {
+      return {library.dupinfo_(best), library.freeinfo_};
+    }
   }
+
   throw unavailable("no libfabric provider{}{} offers {} endpoints{}; see why with: ompitool dump-providers{}",
                     provider.empty() ? "" : " named " + provider, device.empty() ? "" : " on " + device,
                     endpoint.empty() ? "rdm or msg" : endpoint, setup.request.one_sided ? " with RMA" : "",
@@ -89,12 +108,16 @@ void OfiConnection::open_endpoint(const LinkSetup& setup, fi_info* attributes) {
     addresses = open_object<fid_av>(library, "fi_av_open",
                                     [&](auto** out) { return fi_av_open(domain.get(), &table, out, nullptr); });
   }
+
   library.check(fi_ep_bind(endpoint.get(), addresses ? &addresses->fid : &events->fid, 0), "fi_ep_bind");
   library.check(fi_ep_bind(endpoint.get(), &completions->fid, FI_TRANSMIT | FI_RECV), "fi_ep_bind");
   library.check(fi_enable(endpoint.get()), "fi_enable");
 
   const int mr_mode = info->domain_attr->mr_mode;
-  if ((mr_mode & FI_MR_LOCAL) == 0 && !setup.request.one_sided) return;
+  if ((mr_mode & FI_MR_LOCAL) == 0 && !setup.request.one_sided) {
+    return;
+  }
+
   const auto memory = setup.buffers.all();
   const std::uint64_t access =
       FI_SEND | FI_RECV | (setup.request.one_sided ? FI_READ | FI_WRITE | FI_REMOTE_READ | FI_REMOTE_WRITE : 0);
@@ -105,6 +128,7 @@ void OfiConnection::open_endpoint(const LinkSetup& setup, fi_info* attributes) {
     library.check(fi_mr_bind(region.get(), &endpoint->fid, 0), "fi_mr_bind");
     library.check(fi_mr_enable(region.get()), "fi_mr_enable");
   }
+
   descriptor = fi_mr_desc(region.get());
 }
 
@@ -113,13 +137,21 @@ FabricInfo OfiConnection::await_event(std::uint32_t expected, Channel& control) 
   alignas(fi_eq_cm_entry) std::array<std::byte, sizeof(fi_eq_cm_entry) + 256> storage{};
   ssize_t status = 0;
   Waiter(control, Waiter::Manner::sleep).until([&] {
-    if (completions) fi_cq_read(completions.get(), nullptr, 0);
+    if (completions) {
+      fi_cq_read(completions.get(), nullptr, 0);
+    }
+
     return (status = fi_eq_read(events.get(), &event, storage.data(), storage.size(), 0)) != -FI_EAGAIN;
   });
-  if (fi_eq_err_entry error{}; status == -FI_EAVAIL && fi_eq_readerr(events.get(), &error, 0) > 0)
+  if (fi_eq_err_entry error{}; status == -FI_EAVAIL && fi_eq_readerr(events.get(), &error, 0) > 0) {
     status = -std::abs(error.err);
+  }
+
   library.check(status, "connecting");
-  if (event != expected) throw unavailable("connecting failed: libfabric reported event {}", event);
+  if (event != expected) {
+    throw unavailable("connecting failed: libfabric reported event {}", event);
+  }
+
   return {event == FI_CONNREQ ? reinterpret_cast<fi_eq_cm_entry*>(storage.data())->info : nullptr, library.freeinfo_};
 }
 
@@ -148,6 +180,7 @@ void OfiConnection::connect_messages(const LinkSetup& setup, const std::function
     post_receives();
     library.check(fi_accept(endpoint.get(), nullptr, 0), "fi_accept");
   }
+
   await_event(FI_CONNECTED, setup.control);
 }
 
@@ -160,21 +193,27 @@ void OfiConnection::open(const LinkSetup& setup, const std::function<void()>& po
     const Strings choice = setup.control.exchange({"", ""});
     info = choose_info(library, setup, choice[0], choice[1]);
   }
-  if (setup.buffers.capacity() > info->ep_attr->max_msg_size)
+
+  if (setup.buffers.capacity() > info->ep_attr->max_msg_size) {
     throw unavailable("{} carries at most {} bytes a message; use smaller --sizes", info->fabric_attr->prov_name,
                       info->ep_attr->max_msg_size);
+  }
+
   fabric = open_object<fid_fabric>(library, "fi_fabric",
                                    [&](auto** out) { return library.fabric_(info->fabric_attr, out, nullptr); });
   if (is_reliable_datagram()) {
     open_endpoint(setup, info.get());
     std::string address = setup.control.exchange({name_of(&endpoint->fid)})[0];
     address.resize(1024);  // the provider reads as much as its format takes
-    if (fi_av_insert(addresses.get(), address.data(), 1, &peer, 0, nullptr) != 1)
+    if (fi_av_insert(addresses.get(), address.data(), 1, &peer, 0, nullptr) != 1) {
       throw unavailable("fi_av_insert refused the peer's address");
+    }
+
     post_receives();
   } else {
     connect_messages(setup, post_receives);
   }
+
   const auto* base = (info->domain_attr->mr_mode & FI_MR_VIRT_ADDR) != 0 ? nullptr : setup.buffers.all().data();
   const Strings remote =
       setup.control.exchange({std::to_string(reinterpret_cast<std::uintptr_t>(setup.buffers.incoming()) -

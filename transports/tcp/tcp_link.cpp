@@ -16,10 +16,15 @@ class TcpLink {
         device.empty() ? setup.control.local_address() : address_of_interface(device, setup.control.local_address());
     const auto configure = [&](const Fd& socket) {
       set_option(socket, IPPROTO_TCP, TCP_NODELAY, static_cast<int>(setup.tunable("tcp_nodelay")));
-      if (const auto bytes = static_cast<int>(std::min(setup.tunable("tcp_socket_buffer"), GiB)); bytes > 0)
-        for (const int option : {SO_SNDBUF, SO_RCVBUF}) set_option(socket, SOL_SOCKET, option, bytes);
-      if (!device.empty())
+      if (const auto bytes = static_cast<int>(std::min(setup.tunable("tcp_socket_buffer"), GiB)); bytes > 0) {
+        for (const int option : {SO_SNDBUF, SO_RCVBUF}) {
+          set_option(socket, SOL_SOCKET, option, bytes);
+        }
+      }
+
+      if (!device.empty()) {
         setsockopt(socket.get(), SOL_SOCKET, SO_BINDTODEVICE, device.data(), static_cast<socklen_t>(device.size()));
+      }
     };
     const Deadline deadline(setup.control.timeout());
     if (setup.leads) {
@@ -33,6 +38,7 @@ class TcpLink {
       setup.control.exchange({address, std::to_string(SocketAddress::local_end(listener).port()), cookie});
       socket_ = accept_with_cookie(listener, cookie, deadline);
     }
+
     description_ = fmt::format("{} from {}{}", has(address, ':') ? "IPv6" : "IPv4", address,
                                device.empty() ? "" : " on " + device);
   }
@@ -40,9 +46,11 @@ class TcpLink {
   bool try_send(const std::byte* data, std::size_t bytes) {
     return advance(sent_, ::send(socket_.get(), data + sent_, bytes - sent_, MSG_NOSIGNAL), bytes);
   }
+
   bool try_receive(std::size_t bytes) {
     return advance(received_, recv(socket_.get(), incoming_ + received_, bytes - received_, 0), bytes);
   }
+
   static void progress() {}
   [[nodiscard]] std::string describe() const { return description_; }
 
@@ -51,16 +59,23 @@ class TcpLink {
     while (Fd socket = accept_connection(listener, deadline)) {
       std::string shown(cookie.size(), '\0');
       if (wait_ready(socket.get(), POLLIN, Deadline(2)) && recv(socket.get(), shown.data(), shown.size(), 0) > 0 &&
-          shown == cookie)
+          shown == cookie) {
         return socket;
+      }
     }
+
     throw unavailable("the data connection did not arrive within {:.3g} s; a firewall may pass only the control port",
                       deadline.allowed());
   }
 
   static bool advance(std::size_t& done, ssize_t count, std::size_t bytes) {
-    if (count < 0 && (errno == EAGAIN || errno == EINTR)) return false;
-    if (count <= 0) throw unavailable("the peer closed the data connection; it has ended or was killed");
+    if (count < 0 && (errno == EAGAIN || errno == EINTR)) {
+      return false;
+    }
+    if (count <= 0) {
+      throw unavailable("the peer closed the data connection; it has ended or was killed");
+    }
+
     done = (done + static_cast<std::size_t>(count)) % bytes;
     return done == 0;
   }
@@ -73,6 +88,8 @@ class TcpLink {
 
 }  // namespace
 
-std::unique_ptr<Endpoint> open_tcp(const LinkSetup& setup) { return std::make_unique<LinkEndpoint<TcpLink>>(setup); }
+std::unique_ptr<Endpoint> open_tcp(const LinkSetup& setup) {
+  return std::make_unique<LinkEndpoint<TcpLink>>(setup);
+}
 
 }  // namespace ompitool

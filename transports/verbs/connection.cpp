@@ -7,7 +7,9 @@ namespace ompitool {
 namespace {
 
 void require(bool succeeded, const char* call) {
-  if (!succeeded) throw unavailable("{} failed: {}; see `ompitool probe`", call, system_reason());
+  if (!succeeded) {
+    throw unavailable("{} failed: {}; see `ompitool probe`", call, system_reason());
+  }
 }
 
 /// The IP address by which librdmacm finds the device; the control connection's, if it is on one.
@@ -16,21 +18,36 @@ std::string rdma_address(const std::string& device, const std::string& control_a
   const auto interfaces = collect_interfaces(root);
   Strings names, addresses, off_ethernet;
   for (const auto& adapter : collect_adapters(root)) {
-    if (!adapter.uses_verbs()) continue;
+    if (!adapter.uses_verbs()) {
+      continue;
+    }
+
     names.push_back(adapter.name);
-    for (const auto& interface : interfaces)
-      if (adapter.active() && (device.empty() || device == adapter.name) && has(adapter.interfaces, interface.name))
-        for (const auto& address : interface.addresses)
+    for (const auto& interface : interfaces) {
+      if (adapter.active() && (device.empty() || device == adapter.name) && has(adapter.interfaces, interface.name)) {
+        for (const auto& address : interface.addresses) {
           (adapter.is_ethernet() ? addresses : off_ethernet).push_back(split(address, "/")[0]);
+        }
+      }
+    }
   }
+
   // Beside InfiniBand, an Ethernet port that can do RDMA is usually the management network.
-  if (!off_ethernet.empty()) addresses = off_ethernet;
-  if (names.empty()) throw unavailable("{} has no RDMA device; see `ompitool probe`", host_name());
-  if (!device.empty() && !has(names, device))
+  if (!off_ethernet.empty()) {
+    addresses = off_ethernet;
+  }
+  if (names.empty()) {
+    throw unavailable("{} has no RDMA device; see `ompitool probe`", host_name());
+  }
+  if (!device.empty() && !has(names, device)) {
     throw unavailable("{} has no RDMA device {}; choose from {}", host_name(), printable(device), join(names));
-  if (addresses.empty())
+  }
+
+  if (addresses.empty()) {
     throw unavailable("{} has no active port with an IP address, which librdmacm needs; on InfiniBand, configure IPoIB",
                       device.empty() ? host_name() : device);
+  }
+
   return has(addresses, control_address) ? control_address : addresses[0];
 }
 
@@ -47,9 +64,11 @@ std::pair<rdma_cm_id*, std::string> VerbsConnection::await_event(rdma_cm_event_t
   rdma_cm_event* event = nullptr;
   require(manager.get_cm_event_(events.get(), &event) == 0, "rdma_get_cm_event");
   const Owned<rdma_cm_event> owner(event, manager.ack_cm_event_);
-  if (event->event != expected)
+  if (event->event != expected) {
     throw unavailable("connecting failed with {} (status {}); check that both ends use one kind of fabric",
                       manager.event_str_(event->event), event->status);
+  }
+
   const auto& connection = event->param.conn;
   const bool has_data = expected == RDMA_CM_EVENT_CONNECT_REQUEST && connection.private_data != nullptr;
   return {event->id,
@@ -66,6 +85,7 @@ void VerbsConnection::create_queue_pair(const LinkSetup& setup) {
   region = {verbs.reg_mr_(domain.get(), setup.buffers.all().data(), setup.buffers.all().size(), access),
             verbs.dereg_mr_};
   require(region != nullptr, "ibv_reg_mr (check `ulimit -l`)");
+
   // No query tells how much a device takes inline.
   for (inline_bytes = static_cast<std::uint32_t>(std::min<std::uint64_t>(setup.tunable("verbs_inline_size"), 4096));;
        inline_bytes /= 2) {
@@ -73,9 +93,13 @@ void VerbsConnection::create_queue_pair(const LinkSetup& setup) {
     attributes.send_cq = attributes.recv_cq = completions.get();
     attributes.cap = {queue_depth, queue_depth, 1, 1, inline_bytes};
     attributes.qp_type = IBV_QPT_RC;
-    if (manager.create_qp_(id.get(), domain.get(), &attributes) == 0) break;
+    if (manager.create_qp_(id.get(), domain.get(), &attributes) == 0) {
+      break;
+    }
+
     require(inline_bytes > 0, "rdma_create_qp");
   }
+
   queue_pair = {id->qp, [this](ibv_qp*) { manager.destroy_qp_(id.get()); }};
 }
 
@@ -109,11 +133,15 @@ void VerbsConnection::open(const LinkSetup& setup, const std::function<void()>& 
     control.exchange({own.host(), std::to_string(ntohs(listener->route.addr.src_sin.sin_port)), cookie});
     const auto [caller, shown] = await_event(RDMA_CM_EVENT_CONNECT_REQUEST, control);
     id = {caller, manager.destroy_id_};
-    if (!shown.starts_with(cookie)) throw unavailable("a stranger connected to the RDMA port; run again");
+    if (!shown.starts_with(cookie)) {
+      throw unavailable("a stranger connected to the RDMA port; run again");
+    }
+
     create_queue_pair(setup);
     post_receives();
     require(manager.accept_(id.get(), &parameters) == 0, "rdma_accept");
   }
+
   await_event(RDMA_CM_EVENT_ESTABLISHED, control);
   const Strings remote = control.exchange(
       {std::to_string(reinterpret_cast<std::uintptr_t>(setup.buffers.incoming())), std::to_string(region->rkey)});

@@ -13,8 +13,10 @@ class VerbsLink {
     rdma_.open(setup, [&] {
       receive_target_ = {reinterpret_cast<std::uintptr_t>(buffers_.incoming()),
                          static_cast<std::uint32_t>(buffers_.capacity()), rdma_.region->lkey};
-      for (std::size_t index = 0; index < batch; ++index)
+      for (std::size_t index = 0; index < batch; ++index) {
         receives_[index] = {0, index + 1 < batch ? &receives_[index + 1] : nullptr, &receive_target_, 1};
+      }
+
       post_receives();
     });
     is_iwarp_ = rdma_.id->verbs->device->transport_type == IBV_TRANSPORT_IWARP;
@@ -25,8 +27,13 @@ class VerbsLink {
   }
 
   bool try_receive(std::size_t) {
-    if (arrived_ == 0) progress();
-    if (arrived_ == 0) return false;
+    if (arrived_ == 0) {
+      progress();
+    }
+    if (arrived_ == 0) {
+      return false;
+    }
+
     --arrived_;
     return true;
   }
@@ -42,7 +49,10 @@ class VerbsLink {
 
   bool try_flush() {
     // On iWARP a write completes when it has left; only a read behind it proves that it arrived.
-    if (needs_read_back_ && try_post(IBV_WR_RDMA_READ, buffers_.scratch(), 1, 0, true)) needs_read_back_ = false;
+    if (needs_read_back_ && try_post(IBV_WR_RDMA_READ, buffers_.scratch(), 1, 0, true)) {
+      needs_read_back_ = false;
+    }
+
     progress();
     return !needs_read_back_ && completed_ == posted_;
   }
@@ -51,11 +61,16 @@ class VerbsLink {
     post_receives();
     std::array<ibv_wc, 16> entries;
     const int count = ibv_poll_cq(rdma_.completions.get(), entries.size(), entries.data());
-    if (count < 0) throw unavailable("ibv_poll_cq failed");
+    if (count < 0) {
+      throw unavailable("ibv_poll_cq failed");
+    }
+
     for (const auto& entry : std::span(entries.data(), static_cast<std::size_t>(count))) {
-      if (entry.status != IBV_WC_SUCCESS)
+      if (entry.status != IBV_WC_SUCCESS) {
         throw unavailable("a transfer failed: {}; the peer has ended or the link is down",
                           rdma_.verbs.wc_status_str_(entry.status));
+      }
+
       if (entry.wr_id != 0) {
         completed_ = entry.wr_id;
       } else {
@@ -78,6 +93,7 @@ class VerbsLink {
       progress();
       return false;
     }
+
     ibv_sge local{reinterpret_cast<std::uintptr_t>(data), static_cast<std::uint32_t>(bytes), rdma_.region->lkey};
     ibv_send_wr request{}, *refused = nullptr;
     request.wr_id = ++posted_;
@@ -87,15 +103,19 @@ class VerbsLink {
     request.send_flags = (signalled ? IBV_SEND_SIGNALED : 0) |
                          (opcode != IBV_WR_RDMA_READ && bytes <= rdma_.inline_bytes ? IBV_SEND_INLINE : 0);
     request.wr.rdma = {rdma_.peer_incoming + offset, rdma_.peer_key};
-    if (const int error = ibv_post_send(rdma_.queue_pair.get(), &request, &refused); error != 0)
+    if (const int error = ibv_post_send(rdma_.queue_pair.get(), &request, &refused); error != 0) {
       throw unavailable("ibv_post_send failed: {}", system_reason(std::abs(error)));
+    }
+
     return true;
   }
 
   void post_receives() {
-    for (ibv_recv_wr* refused = nullptr; missing_receives_ >= batch; missing_receives_ -= batch)
-      if (const int error = ibv_post_recv(rdma_.queue_pair.get(), receives_.data(), &refused); error != 0)
+    for (ibv_recv_wr* refused = nullptr; missing_receives_ >= batch; missing_receives_ -= batch) {
+      if (const int error = ibv_post_recv(rdma_.queue_pair.get(), receives_.data(), &refused); error != 0) {
         throw unavailable("ibv_post_recv failed: {}", system_reason(std::abs(error)));
+      }
+    }
   }
 
   const Buffers& buffers_;

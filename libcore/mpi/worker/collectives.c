@@ -18,7 +18,9 @@ struct Collective {
   MPI_Comm comm;
 };
 
-static unsigned element(int owner, int index) { return (unsigned)owner * 2654435761U + (unsigned)index * 40503U + 1U; }
+static unsigned element(int owner, int index) {
+  return (unsigned)owner * 2654435761U + (unsigned)index * 40503U + 1U;
+}
 
 static int call(const struct Collective* c) {
   switch (c->kind) {
@@ -56,17 +58,26 @@ static unsigned expected(const struct Collective* c, int i) {
     case SCATTER:
       return element(0, rank * c->block + i);
     default:
-      for (int owner = 0; owner < ranks; ++owner)
+      for (int owner = 0; owner < ranks; ++owner) {
         sum += element(owner, c->kind == REDUCE_SCATTER ? rank * c->block + i : i);
+      }
+
       return sum;
   }
 }
 
 static bool result_is_right(const struct Collective* c) {
   int count = c->kind == SCATTER || c->kind == REDUCE_SCATTER ? c->block : c->total;
-  if (c->kind == BARRIER || (rank == 0 ? c->kind == BCAST : c->kind == REDUCE || c->kind == GATHER)) count = 0;
-  for (int i = 0; i < count; ++i)
-    if (c->out[i] != expected(c, i)) return false;
+  if (c->kind == BARRIER || (rank == 0 ? c->kind == BCAST : c->kind == REDUCE || c->kind == GATHER)) {
+    count = 0;
+  }
+
+  for (int i = 0; i < count; ++i) {
+    if (c->out[i] != expected(c, i)) {
+      return false;
+    }
+  }
+
   return true;
 }
 
@@ -82,11 +93,15 @@ static double largest(double value) {
 static double time_calls(const struct Collective* c, long count) {
   double spent = 0;
   for (long i = 0; i < count; ++i) {
-    if (c->kind != BARRIER || i == 0) largest(0);
+    if (c->kind != BARRIER || i == 0) {
+      largest(0);
+    }
+
     const double start = MPI_Wtime();
     call(c);
     spent += MPI_Wtime() - start;
   }
+
   return largest(spent) / (double)count;
 }
 
@@ -97,8 +112,14 @@ static void measure_bytes(struct Collective* c, long bytes, double seconds) {
   c->total = c->block * parts;
   c->in = allocate(sizeof(unsigned) * (size_t)c->total);
   c->out = allocate(sizeof(unsigned) * (size_t)c->total);
-  for (int i = 0; i < c->total; ++i) c->in[i] = element(rank, i);
-  for (int i = 0; i < ranks; ++i) c->counts[i] = c->block;
+  for (int i = 0; i < c->total; ++i) {
+    c->in[i] = element(rank, i);
+  }
+
+  for (int i = 0; i < ranks; ++i) {
+    c->counts[i] = c->block;
+  }
+
   const double start = MPI_Wtime();
   if (largest(call(c) != MPI_SUCCESS) > 0) {
     answer("\"refused\"");
@@ -107,11 +128,15 @@ static void measure_bytes(struct Collective* c, long bytes, double seconds) {
     if (largest(!result_is_right(c)) > 0) {
       answer("\"wrong result\"");
     } else {
-      if (once < seconds) once = time_calls(c, 2);
+      if (once < seconds) {
+        once = time_calls(c, 2);
+      }
+
       const double fits = seconds / once;
       answer("%g", 1e6 * (seconds > 0 ? time_calls(c, fits > 500 ? 500 : (long)fits + 1) : once));
     }
   }
+
   free(c->in);
   free(c->out);
 }
@@ -128,12 +153,16 @@ void measure_collective(void) {
   const long algorithm = next_number(), fanout = next_number(), segment = next_number();
   const double seconds = (double)next_number() * 1e-6;
   struct Collective c = {.kind = ALLREDUCE, .comm = MPI_COMM_WORLD};
-  while (c.kind < BARRIER && strcmp(kind, kind_names[c.kind]) != 0) ++c.kind;
+  while (c.kind < BARRIER && strcmp(kind, kind_names[c.kind]) != 0) {
+    ++c.kind;
+  }
+
   if (algorithm >= 0) {
     if (largest(!force(kind, "", algorithm)) > 0) {
       answer("\"error\":\"this MPI does not let a running job change coll_tuned_%s_algorithm\"", kind);
       return;
     }
+
     force(kind, "_segmentsize", segment);
     force(kind, "_chain_fanout", fanout);
     force(kind, "_tree_fanout", fanout);
@@ -141,11 +170,15 @@ void measure_collective(void) {
     MPI_Info hints;
     MPI_Info_create(&hints);
     /* han would take the call before the forced algorithm. */
-    if (algorithm > 0) MPI_Info_set(hints, "ompi_comm_coll_preference", "^han");
+    if (algorithm > 0) {
+      MPI_Info_set(hints, "ompi_comm_coll_preference", "^han");
+    }
+
     MPI_Comm_dup_with_info(MPI_COMM_WORLD, hints, &c.comm);
     MPI_Info_free(&hints);
     force(kind, "", 0);
   }
+
   MPI_Comm_set_errhandler(c.comm, MPI_ERRORS_RETURN);
   c.counts = allocate(sizeof(int) * (size_t)ranks);
   const char* separator = "";
@@ -154,8 +187,11 @@ void measure_collective(void) {
     answer("%s", separator);
     measure_bytes(&c, bytes, seconds);
   }
+
   answer("]");
   free(c.counts);
   MPI_Comm_set_errhandler(c.comm, MPI_ERRORS_ARE_FATAL);
-  if (algorithm >= 0) MPI_Comm_free(&c.comm);
+  if (algorithm >= 0) {
+    MPI_Comm_free(&c.comm);
+  }
 }

@@ -17,7 +17,9 @@ static char* rest_of_command;
 /* An answer is written in one piece, because libraries log to standard output meanwhile. */
 static FILE* pending_answer;
 
-const char* next_word(void) { return strtok_r(NULL, " \n", &rest_of_command); }
+const char* next_word(void) {
+  return strtok_r(NULL, " \n", &rest_of_command);
+}
 
 long next_number(void) {
   const char* word = next_word();
@@ -25,7 +27,10 @@ long next_number(void) {
 }
 
 void answer(const char* format, ...) {
-  if (rank != 0) return;
+  if (rank != 0) {
+    return;
+  }
+
   va_list arguments;
   va_start(arguments, format);
   (void)vfprintf(pending_answer, format, arguments);
@@ -34,8 +39,10 @@ void answer(const char* format, ...) {
 
 void answer_text(const char* text) {
   answer("\"");
-  for (; *text; ++text)
+  for (; *text; ++text) {
     answer(*text < ' ' || *text > '~' || *text == '"' || *text == '\\' ? "\\u%04x" : "%c", *text & 0xff);
+  }
+
   answer("\"");
 }
 
@@ -46,6 +53,7 @@ void* allocate(size_t bytes) {
     MPI_Abort(MPI_COMM_WORLD, 1);
     abort();
   }
+
   return memset(memory, 1, bytes + 1);
 }
 
@@ -53,7 +61,9 @@ static int ascending(const void* left, const void* right) {
   return (*(const double*)left > *(const double*)right) - (*(const double*)left < *(const double*)right);
 }
 
-void sort_samples(double* samples, long count) { qsort(samples, (size_t)count, sizeof *samples, ascending); }
+void sort_samples(double* samples, long count) {
+  qsort(samples, (size_t)count, sizeof *samples, ascending);
+}
 
 static void report_layout(void) {
   struct Place {
@@ -63,15 +73,21 @@ static void report_layout(void) {
   gethostname(mine.host, NAME_BYTES - 1);
   /* Point to point, because a gather is one of the collectives whose rules may be on trial. */
   all[0] = mine;
-  if (rank != 0) MPI_Send(&mine, sizeof mine, MPI_BYTE, 0, 0, MPI_COMM_WORLD);
-  for (int from = 1; rank == 0 && from < ranks; ++from)
+  if (rank != 0) {
+    MPI_Send(&mine, sizeof mine, MPI_BYTE, 0, 0, MPI_COMM_WORLD);
+  }
+
+  for (int from = 1; rank == 0 && from < ranks; ++from) {
     MPI_Recv(all + from, sizeof mine, MPI_BYTE, from, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  }
+
   answer("\"protocol\":%d,\"ranks\":[", PROTOCOL);
   for (int i = 0; i < ranks; ++i) {
     answer("%s{\"cpus\":%ld,\"host\":", i ? "," : "", all[i].cpus);
     answer_text(all[i].host);
     answer("}");
   }
+
   answer("]");
   free(all);
 }
@@ -82,7 +98,10 @@ static void bind_ends(void) {
   cpu_set_t cpus;
   CPU_ZERO(&cpus);
   CPU_SET((size_t)(rank == 0 ? first : last), &cpus);
-  if (sched_setaffinity(0, sizeof cpus, &cpus) == 0) return;
+  if (sched_setaffinity(0, sizeof cpus, &cpus) == 0) {
+    return;
+  }
+
   perror("the worker cannot bind to its CPU");
   MPI_Abort(MPI_COMM_WORLD, 1);
 }
@@ -93,8 +112,14 @@ static void share_command(char* line) {
     MPI_Recv(line, LINE_BYTES, MPI_CHAR, 0, 1, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     return;
   }
-  if (!fgets(line, LINE_BYTES, stdin)) line[0] = '\0';
-  for (int to = 1; to < ranks; ++to) MPI_Send(line, (int)strlen(line) + 1, MPI_CHAR, to, 1, MPI_COMM_WORLD);
+
+  if (!fgets(line, LINE_BYTES, stdin)) {
+    line[0] = '\0';
+  }
+
+  for (int to = 1; to < ranks; ++to) {
+    MPI_Send(line, (int)strlen(line) + 1, MPI_CHAR, to, 1, MPI_COMM_WORLD);
+  }
 }
 
 int main(int argc, char** argv) {
@@ -118,17 +143,28 @@ int main(int argc, char** argv) {
     share_command(line);
     alarm(deadline);
     const char* name = strtok_r(line, " \n", &rest_of_command);
-    if (!name || strcmp(name, "quit") == 0) break;
+    if (!name || strcmp(name, "quit") == 0) {
+      break;
+    }
+
     char* text = NULL;
     size_t length = 0;
     pending_answer = open_memstream(&text, &length);
     answer("\n@ompitool {");
-    for (size_t i = 0; i < sizeof commands / sizeof *commands; ++i)
-      if (strcmp(name, commands[i].name) == 0) commands[i].run();
+    for (size_t i = 0; i < sizeof commands / sizeof *commands; ++i) {
+      if (strcmp(name, commands[i].name) == 0) {
+        commands[i].run();
+      }
+    }
+
     answer("}\n");
-    if (fclose(pending_answer) != 0 || write(STDOUT_FILENO, text, length) < 0) MPI_Abort(MPI_COMM_WORLD, 1);
+    if (fclose(pending_answer) != 0 || write(STDOUT_FILENO, text, length) < 0) {
+      MPI_Abort(MPI_COMM_WORLD, 1);
+    }
+
     free(text);
   }
+
   MPI_Finalize();
   return 0;
 }

@@ -17,13 +17,19 @@ struct Test {
 };
 
 static void send_data(const struct Test* test) {
-  if (test->touch) memset(test->out, 7, (size_t)test->bytes);
+  if (test->touch) {
+    memset(test->out, 7, (size_t)test->bytes);
+  }
+
   MPI_Send(test->echo ? test->in : test->out, test->bytes, MPI_BYTE, test->peer, DATA, MPI_COMM_WORLD);
 }
 
 static void read_payload(const struct Test* test) {
   static volatile unsigned char sink;
-  for (int i = 0; test->touch && i < test->bytes; i += 64) sink = test->in[i];
+  for (int i = 0; test->touch && i < test->bytes; i += 64) {
+    sink = test->in[i];
+  }
+
   (void)sink;
 }
 
@@ -33,23 +39,33 @@ static void receive_data(const struct Test* test) {
 }
 
 static void tell(const struct Test* test, bool speaks, long* value) {
-  if (speaks)
+  if (speaks) {
     MPI_Send(value, 1, MPI_LONG, test->peer, CONTROL, MPI_COMM_WORLD);
-  else
+  } else {
     MPI_Recv(value, 1, MPI_LONG, test->peer, CONTROL, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  }
 }
 
 static void access_window(const struct Test* test) {
-  if (!test->leads) return;
-  if (test->put && test->touch) memset(test->out, 7, (size_t)test->bytes);
-  for (int i = 0; i < test->window; ++i) {
-    if (test->put)
-      MPI_Put(test->out, test->bytes, MPI_BYTE, test->peer, 0, test->bytes, MPI_BYTE, test->region);
-    else
-      MPI_Get(test->in, test->bytes, MPI_BYTE, test->peer, 0, test->bytes, MPI_BYTE, test->region);
+  if (!test->leads) {
+    return;
   }
+  if (test->put && test->touch) {
+    memset(test->out, 7, (size_t)test->bytes);
+  }
+
+  for (int i = 0; i < test->window; ++i) {
+    if (test->put) {
+      MPI_Put(test->out, test->bytes, MPI_BYTE, test->peer, 0, test->bytes, MPI_BYTE, test->region);
+    } else {
+      MPI_Get(test->in, test->bytes, MPI_BYTE, test->peer, 0, test->bytes, MPI_BYTE, test->region);
+    }
+  }
+
   MPI_Win_flush(test->peer, test->region);
-  if (test->get) read_payload(test);
+  if (test->get) {
+    read_payload(test);
+  }
 }
 
 static void stream_window(const struct Test* test) {
@@ -57,11 +73,18 @@ static void stream_window(const struct Test* test) {
   static MPI_Status statuses[2 * WINDOW];
   int pending = 0;
   long acknowledgement = 0;
-  if (test->touch) memset(test->out, 7, (size_t)test->bytes);
-  for (int i = 0; i < test->window && (!test->leads || test->both_ways); ++i)
+  if (test->touch) {
+    memset(test->out, 7, (size_t)test->bytes);
+  }
+
+  for (int i = 0; i < test->window && (!test->leads || test->both_ways); ++i) {
     MPI_Irecv(test->in, test->bytes, MPI_BYTE, test->peer, DATA, MPI_COMM_WORLD, &requests[pending++]);
-  for (int i = 0; i < test->window && (test->leads || test->both_ways); ++i)
+  }
+
+  for (int i = 0; i < test->window && (test->leads || test->both_ways); ++i) {
     MPI_Isend(test->out, test->bytes, MPI_BYTE, test->peer, DATA, MPI_COMM_WORLD, &requests[pending++]);
+  }
+
   MPI_Waitall(pending, requests, statuses);
   read_payload(test);
   tell(test, !test->leads, &acknowledgement);
@@ -76,11 +99,13 @@ static void rally_window(const struct Test* test) {
     const bool sends = test->leads == (leg == 0);
     for (int i = 0; i < test->window; ++i) {
       unsigned char* buffer = test->in + (size_t)i * (size_t)test->bytes;
-      if (sends)
+      if (sends) {
         MPI_Isend(buffer, test->bytes, MPI_BYTE, test->peer, DATA, MPI_COMM_WORLD, &requests[i]);
-      else
+      } else {
         MPI_Irecv(buffer, test->bytes, MPI_BYTE, test->peer, DATA, MPI_COMM_WORLD, &requests[i]);
+      }
     }
+
     MPI_Waitall(test->window, requests, statuses);
   }
 }
@@ -94,23 +119,33 @@ static void run_rounds(const struct Test* test, long count, double* samples) {
       send_data(test);
       continue;
     }
-    if (pingpong)
+
+    if (pingpong) {
       send_data(test);
-    else if (test->put || test->get)
+    } else if (test->put || test->get) {
       access_window(test);
-    else if (test->rallies)
+    } else if (test->rallies) {
       rally_window(test);
-    else
+    } else {
       stream_window(test);
+    }
+
     /* In a ping-pong the clock is read while the message travels, so it adds nothing to the round trip. */
     const double now = MPI_Wtime();
-    if (samples && i > 0) samples[i - 1] = now - before;
+    if (samples && i > 0) {
+      samples[i - 1] = now - before;
+    }
+
     before = now;
-    if (pingpong) receive_data(test);
+    if (pingpong) {
+      receive_data(test);
+    }
   }
 }
 
-static unsigned char pattern_byte(long offset, int salt) { return (unsigned char)(offset * 131 + offset / 251 + salt); }
+static unsigned char pattern_byte(long offset, int salt) {
+  return (unsigned char)(offset * 131 + offset / 251 + salt);
+}
 
 /* The offset of the first wrong byte on either side, or -1. */
 static long verify(struct Test test) {
@@ -120,12 +155,17 @@ static long verify(struct Test test) {
     test.out[i] = pattern_byte(i, test.leads);
     test.in[i] = test.get && !test.leads ? test.out[i] : (unsigned char)~pattern_byte(i, !test.leads);
   }
+
   tell(&test, !test.leads, &other);
   run_rounds(&test, 1, NULL);
   tell(&test, test.leads, &other);
   const bool receives = test.get ? test.leads : !test.leads || (!test.put && (test.both_ways || !test.streams));
-  for (long i = test.bytes - 1; receives && i >= 0; --i)
-    if (test.in[i] != pattern_byte(i, !test.leads)) wrong = i;
+  for (long i = test.bytes - 1; receives && i >= 0; --i) {
+    if (test.in[i] != pattern_byte(i, !test.leads)) {
+      wrong = i;
+    }
+  }
+
   other = wrong;
   tell(&test, !test.leads, &other);
   return wrong >= 0 ? wrong : other;
@@ -139,15 +179,22 @@ static long warm_up(const struct Test* test, double seconds) {
     run_rounds(test, count, NULL);
     const double spent = MPI_Wtime() - start;
     /* The first batch also pays for connecting. */
-    if (spent > seconds / 8 && (count > 1 || spent > 0.1 + seconds)) fits = (long)(seconds * (double)count / spent) + 1;
+    if (spent > seconds / 8 && (count > 1 || spent > 0.1 + seconds)) {
+      fits = (long)(seconds * (double)count / spent) + 1;
+    }
+
     tell(test, test->leads, &fits);
   }
+
   return fits < 3 ? 3 : fits > MOST_SAMPLES ? MOST_SAMPLES : fits;
 }
 
 static void measure_size(const struct Test* test, double seconds, long iterations, bool check) {
   long count = warm_up(test, seconds), done = 0;
-  if (iterations > 0) count = iterations;
+  if (iterations > 0) {
+    count = iterations;
+  }
+
   double* samples = allocate(test->leads ? sizeof(double) * (size_t)count : 0);
   run_rounds(test, count + 1, test->leads ? samples : NULL);
   tell(test, test->leads, &done);
@@ -157,7 +204,10 @@ static void measure_size(const struct Test* test, double seconds, long iteration
                                 : test->put || test->get ? 1
                                                          : 2);
     double sum = 0;
-    for (long i = 0; i < count; ++i) sum += samples[i];
+    for (long i = 0; i < count; ++i) {
+      sum += samples[i];
+    }
+
     sort_samples(samples, count);
     answer(
         "{\"bytes\":%d,\"count\":%ld,\"wrong_byte\":%ld,\"min\":%g,\"median\":%g,\"mean\":%g,\"p99\":%g,\"p99_9\":%g,"
@@ -165,6 +215,7 @@ static void measure_size(const struct Test* test, double seconds, long iteration
         test->bytes, count, wrong, samples[0] * scale, samples[(count - 1) / 2] * scale, sum / (double)count * scale,
         samples[(count * 99 - 1) / 100] * scale, samples[(count * 999 - 1) / 1000] * scale, samples[count - 1] * scale);
   }
+
   free(samples);
 }
 
@@ -198,15 +249,21 @@ void measure_point_to_point(void) {
     } else {
       test.in = allocate((size_t)bytes * (size_t)(test.rallies ? test.window : 1));
     }
+
     answer("%s", separator);
-    if (rank == 0 || rank == ranks - 1) measure_size(&test, seconds, iterations, check);
+    if (rank == 0 || rank == ranks - 1) {
+      measure_size(&test, seconds, iterations, check);
+    }
+
     if (test.put || test.get) {
       MPI_Win_unlock_all(test.region);
       MPI_Win_free(&test.region);
     } else {
       free(test.in);
     }
+
     free(test.out);
   }
+
   answer("]");
 }

@@ -11,7 +11,10 @@ class IntelMpi final : public HydraMpi {
   [[nodiscard]] std::string title() const override { return "Intel MPI"; }
 
   [[nodiscard]] std::optional<std::string> recognise(const MpiInstallation& candidate) const override {
-    if (candidate.program("impi_info").empty()) return std::nullopt;
+    if (candidate.program("impi_info").empty()) {
+      return std::nullopt;
+    }
+
     return version_after(candidate.program("mpicc"), "MPICH_VERSION=\"");
   }
 

@@ -14,22 +14,30 @@ ProviderNeeds HydraMpi::provider_needs(const std::string& /*version*/) const {
 
 /// Hydra gives every rank the whole environment by itself.
 void HydraMpi::add_launcher_options(const MpiInstallation& /*mpi*/, const JobShape& shape, Command& command) const {
-  if (!shape.hosts.empty())
+  if (!shape.hosts.empty()) {
     append(command.arguments, {"-hosts", slots_of(shape)});
-  else if (shape.bind && !is_oversubscribed_here(shape))
+  } else if (shape.bind && !is_oversubscribed_here(shape)) {
     append(command.arguments, {"-bind-to", "core"});
+  }
 }
 
 Strings HydraMpi::variable_arguments(const std::string& name, const std::string& value) const {
   return {"-genv", name, value};
 }
 
-StringMap HydraMpi::log_settings() const { return {{"MPIR_CVAR_DEBUG_SUMMARY", "1"}}; }
+StringMap HydraMpi::log_settings() const {
+  return {{"MPIR_CVAR_DEBUG_SUMMARY", "1"}};
+}
 
 MpiPath HydraMpi::path_in_log(const std::string& log) const {
   const Strings providers = words_after(log, "libfabric provider: ");
-  if (!providers.empty()) return {.pml = "ch4", .mtl = "ofi", .provider = providers[0]};
-  if (mentions(log, "UCX")) return {.pml = "ch4", .mtl = "ucx"};
+  if (!providers.empty()) {
+    return {.pml = "ch4", .mtl = "ofi", .provider = providers[0]};
+  }
+  if (mentions(log, "UCX")) {
+    return {.pml = "ch4", .mtl = "ucx"};
+  }
+
   return {.pml = "ch3"};
 }
 
@@ -45,9 +53,13 @@ std::vector<StringMap> HydraMpi::network_paths(const PathSearch& search) const {
     return has_both && search.usual.mtl != name ? StringMap{{"MPIR_CVAR_CH4_NETMOD", name}} : StringMap();
   };
   std::vector<StringMap> paths;
-  if (mentions(device, "ucx")) append(paths, paths_through_ucx(netmod("ucx"), search));
-  if (mentions(device, "ofi") || device.empty())
+  if (mentions(device, "ucx")) {
+    append(paths, paths_through_ucx(netmod("ucx"), search));
+  }
+  if (mentions(device, "ofi") || device.empty()) {
     append(paths, paths_through_libfabric(netmod("ofi"), "FI_PROVIDER", search));
+  }
+
   return paths;
 }
 

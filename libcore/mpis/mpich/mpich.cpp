@@ -10,6 +10,7 @@ Verdict predict_for_device(const Snapshot& node, const std::string& device) {
     const std::string reason = "MPICH was built with the device " + device;
     return {{.pml = "ch3", .btl = "shm", .reason = reason}, {.pml = "ch3", .mtl = "tcp", .reason = reason}};
   }
+
   const Strings netmods = split(device.substr(4), " ,");
   const std::string chosen = lower(value_or(node.environment, "MPIR_CVAR_CH4_NETMOD"));
   const std::string netmod = chosen.empty() && !netmods.empty() ? netmods[0] : chosen;
@@ -18,11 +19,15 @@ Verdict predict_for_device(const Snapshot& node, const std::string& device) {
       .mtl = netmod,
       .reason = chosen.empty() ? "the first netmod of this build (" + device + ")" : "MPIR_CVAR_CH4_NETMOD chooses it"};
   const MpiPath local_ucx = through_ucx(node, network).within_node;
-  if (netmod == "ucx") network = through_ucx(node, network).between_nodes;
+  if (netmod == "ucx") {
+    network = through_ucx(node, network).between_nodes;
+  }
+
   if (netmod == "ofi" && node.libfabric && !node.libfabric->for_mpi.empty()) {
     network.provider = node.libfabric->for_mpi[0].name;
     network.devices = {node.libfabric->for_mpi[0].domain};
   }
+
   if (!has(netmods, netmod) ||
       (netmod == "ofi" && network.provider.empty() && node.libfabric && node.libfabric->problem.empty())) {
     network.works = false;
@@ -30,9 +35,16 @@ Verdict predict_for_device(const Snapshot& node, const std::string& device) {
         has(netmods, netmod) ? "no libfabric provider meets MPICH's needs" : "this build has no netmod " + netmod;
     return {network, network};
   }
-  if (netmod == "ucx" && !local_ucx.works) return {local_ucx, network};
+
+  if (netmod == "ucx" && !local_ucx.works) {
+    return {local_ucx, network};
+  }
+
   const bool no_local = has(Strings{"1", "yes", "true", "on"}, lower(value_or(node.environment, "MPIR_CVAR_NOLOCAL")));
-  if (no_local) return {netmod == "ucx" ? local_ucx : network, network};
+  if (no_local) {
+    return {netmod == "ucx" ? local_ucx : network, network};
+  }
+
   return {{.pml = "ch4", .btl = "shm", .reason = "ch4 uses shared memory within a node"}, network};
 }
 
@@ -44,7 +56,10 @@ const Mpi& mpich() {
 }
 
 std::optional<std::string> Mpich::recognise(const MpiInstallation& candidate) const {
-  if (!mentions(resolved(candidate.mpirun).filename().string(), "hydra")) return std::nullopt;
+  if (!mentions(resolved(candidate.mpirun).filename().string(), "hydra")) {
+    return std::nullopt;
+  }
+
   return version_after(candidate.program("mpicc"), "MPICH_VERSION=\"");
 }
 
@@ -55,22 +70,36 @@ bool Mpich::owns_wrapper(const fs::path& mpicc) const {
 void Mpich::describe(const MpiInstallation& mpi, const RegistrySource& /*own*/, double timeout, Snapshot& node) const {
   MpiFacts& facts = node.mpi.value();
   const fs::path program = mpi.program("mpichversion");
-  if (program.empty()) return;
+  if (program.empty()) {
+    return;
+  }
+
   const Outcome outcome = run({{program}}, timeout);
-  if (!outcome.ok()) throw unavailable("{} {}", program.string(), outcome.describe());
+  if (!outcome.ok()) {
+    throw unavailable("{} {}", program.string(), outcome.describe());
+  }
+
   for (const auto& line : lines_of(outcome.output)) {
-    if (line.starts_with("MPICH Version:")) facts.version = trim(line.substr(14));
-    if (line.starts_with("MPICH Device:")) facts.device = trim(line.substr(13));
+    if (line.starts_with("MPICH Version:")) {
+      facts.version = trim(line.substr(14));
+    }
+    if (line.starts_with("MPICH Device:")) {
+      facts.device = trim(line.substr(13));
+    }
   }
 }
 
 std::optional<Verdict> Mpich::predict(const Snapshot& node) const {
-  if (!node.mpi || node.mpi->device.empty()) return std::nullopt;
+  if (!node.mpi || node.mpi->device.empty()) {
+    return std::nullopt;
+  }
+
   return predict_for_device(node, node.mpi->device);
 }
 
 MpiPath Mpich::path_in_log(const std::string& log) const {
   MpiPath path = HydraMpi::path_in_log(log);
+
   // Debian's build has none, and leaves the ranks of a node to UCX.
   path.has_own_shared_memory = mentions(log, "MPID/shm");
   return path;

@@ -10,12 +10,19 @@ Registry parse_mpivars(std::string_view output) {
                                       "TUNER_DETAIL", "TUNER_ALL",   "MPIDEV_BASIC", "MPIDEV_DETAIL"};
   Registry registry;
   for (const auto& line : lines_of(output)) {
-    if (line.ends_with("MPI Performance Variables")) break;
+    if (line.ends_with("MPI Performance Variables")) {
+      break;
+    }
+
     const Strings fields = split(line, "\t");
     if (!line.starts_with("\tMPIR_CVAR_") || fields.size() < 5) {
-      if (!registry.parameters.empty() && !line.empty()) registry.parameters.back().help += "\n" + line;
+      if (!registry.parameters.empty() && !line.empty()) {
+        registry.parameters.back().help += "\n" + line;
+      }
+
       continue;
     }
+
     const auto equals = fields[0].find('=');
     const bool has_value = equals != std::string::npos;
     const auto verbosity = std::find(verbosities.begin(), verbosities.end(), without_prefix(fields[4], "VERBOSITY_"));
@@ -27,22 +34,28 @@ Registry parse_mpivars(std::string_view output) {
                                    .level = static_cast<int>(verbosity - verbosities.begin()) + 1,
                                    .scope = lower(without_prefix(fields[1], "SCOPE_"))});
   }
+
   return registry;
 }
 
-Strings Mpich::namespaces() const { return {"mpich"}; }
+Strings Mpich::namespaces() const {
+  return {"mpich"};
+}
 
 Registry Mpich::list_parameters(const std::string& space, const MpiInstallation* mpi, double timeout) const {
   const auto lister =
       mpi != nullptr && !mpi->program("mpivars").empty() ? mpi->program("mpivars") : find_program("mpivars");
   Registry registry{.exhaustive = false};
-  if (lister)
+  if (lister) {
     registry = cached_registry(space, {*lister}, [&] { return parse_mpivars(listing_of({*lister}, timeout)); });
+  }
+
   for (Parameter removed : read_catalogue("params/mpich-removed.yaml", space).parameters) {
     removed.presence = Presence::removed;
     std::erase_if(registry.parameters, [&](const Parameter& listed) { return listed.name == removed.name; });
     registry.parameters.push_back(std::move(removed));
   }
+
   return registry;
 }
 

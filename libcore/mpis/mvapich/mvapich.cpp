@@ -14,9 +14,14 @@ class Mvapich final : public Mpich {
 
   [[nodiscard]] std::optional<std::string> recognise(const MpiInstallation& candidate) const override {
     // Its programs and its header all call themselves MPICH's.
-    for (const char* folder : {"lib/pkgconfig", "lib64/pkgconfig"})
-      for (const char* file : {"mvapich.pc", "mvapich2.pc"})
-        if (path_exists(candidate.prefix() / folder / file)) return Mpich::recognise(candidate);
+    for (const char* folder : {"lib/pkgconfig", "lib64/pkgconfig"}) {
+      for (const char* file : {"mvapich.pc", "mvapich2.pc"}) {
+        if (path_exists(candidate.prefix() / folder / file)) {
+          return Mpich::recognise(candidate);
+        }
+      }
+    }
+
     return std::nullopt;
   }
 
@@ -30,9 +35,14 @@ class Mvapich final : public Mpich {
   void describe(const MpiInstallation& mpi, const RegistrySource& /*own*/, double timeout,
                 Snapshot& node) const override {
     const fs::path program = mpi.program("mpichversion");
-    if (program.empty()) return;
+    if (program.empty()) {
+      return;
+    }
+
     const Outcome outcome = run({{program}}, timeout);
-    if (!outcome.ok()) throw unavailable("{} {}", program.string(), outcome.describe());
+    if (!outcome.ok()) {
+      throw unavailable("{} {}", program.string(), outcome.describe());
+    }
 
     // The labels start with "MVAPICH" or "MVAPICH2".
     MpiFacts& facts = node.mpi.value();
@@ -42,7 +52,10 @@ class Mvapich final : public Mpich {
 
   /// Its ch3 devices have InfiniBand code of their own, which we do not know.
   [[nodiscard]] std::optional<Verdict> predict(const Snapshot& node) const override {
-    if (!node.mpi || !node.mpi->device.starts_with("ch4:")) return std::nullopt;
+    if (!node.mpi || !node.mpi->device.starts_with("ch4:")) {
+      return std::nullopt;
+    }
+
     return Mpich::predict(node);
   }
 };

@@ -23,28 +23,49 @@ Route route_to(const Snapshot& node, const Adapter& adapter) {
                                         : StringMap(),
                  option};
   };
-  if (adapter.fabric == Fabric::omnipath && node.built("mtl", "psm2")) return matching("psm2", "--with-psm2");
-  if (adapter.fabric == Fabric::truescale && node.built("mtl", "psm")) return matching("psm", "--with-psm");
-  if (adapter.fabric == Fabric::portals) return matching("portals4", "--with-portals4");
-  if (adapter.fabric == Fabric::ugni) return bytes("ugni", "--with-ugni");
-  if (adapter.fabric == Fabric::usnic) return bytes("usnic", "--with-usnic");
+  if (adapter.fabric == Fabric::omnipath && node.built("mtl", "psm2")) {
+    return matching("psm2", "--with-psm2");
+  }
+  if (adapter.fabric == Fabric::truescale && node.built("mtl", "psm")) {
+    return matching("psm", "--with-psm");
+  }
+  if (adapter.fabric == Fabric::portals) {
+    return matching("portals4", "--with-portals4");
+  }
+  if (adapter.fabric == Fabric::ugni) {
+    return bytes("ugni", "--with-ugni");
+  }
+  if (adapter.fabric == Fabric::usnic) {
+    return bytes("usnic", "--with-usnic");
+  }
+
   const bool suits_ucx =
       (adapter.fabric == Fabric::infiniband || adapter.fabric == Fabric::roce) && !adapter.is_software();
   if (suits_ucx && node.built("pml", "ucx")) {
     StringMap settings = {{"OMPI_MCA_pml", "ucx"}};
-    if (ucx_match(node) != UcxMatch::transport_and_device)
+    if (ucx_match(node) != UcxMatch::transport_and_device) {
       settings.insert({{"OMPI_MCA_opal_common_ucx_tls", "any"}, {"OMPI_MCA_opal_common_ucx_devices", "any"}});
+    }
+
     return {settings, ""};
   }
+
   Route route = matching("ofi", suits_ucx ? "--with-ucx" : "--with-ofi");
-  if (route.settings.empty()) return route;
+  if (route.settings.empty()) {
+    return route;
+  }
+
   static const std::map<Fabric, std::string> providers = {
       {Fabric::efa, "efa"}, {Fabric::slingshot, "cxi"}, {Fabric::omnipath, "opx,psm2"}};
   route.settings["OMPI_MCA_mtl_ofi_provider_include"] =
       providers.contains(adapter.fabric) ? providers.at(adapter.fabric) : "verbs;ofi_rxm";
-  if (adapter.is_software() && !adapter.interfaces.empty()) route.settings["FI_VERBS_IFACE"] = adapter.interfaces[0];
-  if (adapter.driver == "rxe")
+  if (adapter.is_software() && !adapter.interfaces.empty()) {
+    route.settings["FI_VERBS_IFACE"] = adapter.interfaces[0];
+  }
+  if (adapter.driver == "rxe") {
     route.settings["FI_UNIVERSE_SIZE"] = "16";  // rxe's completion queues are too short for the default
+  }
+
   return route;
 }
 
@@ -53,24 +74,36 @@ StringMap with_shared_memory(const Snapshot& node, const MpiPath& path) {
   const auto admitting = [](const std::string& list, const std::string& name, const Strings& aliases,
                             const std::string& everything) {
     Selection selection(list);
-    if (!selection.excludes) return list + "," + name;
+    if (!selection.excludes) {
+      return list + "," + name;
+    }
+
     std::erase_if(selection.names, [&](const std::string& entry) { return has(aliases, entry); });
     return selection.names.empty() ? everything : "^" + join(selection.names, ",");
   };
-  if (path.pml == "ucx")
+  if (path.pml == "ucx") {
     return {{"UCX_TLS",
              admitting(value_or(node.environment, "UCX_TLS"), "sm", {"sm", "shm", "mm", "posix", "sysv"}, "all")}};
-  if (path.pml == "ob1") return {{"OMPI_MCA_btl", admitting(node.parameter("btl"), "vader", {"vader", "sm"}, "")}};
+  }
+
+  if (path.pml == "ob1") {
+    return {{"OMPI_MCA_btl", admitting(node.parameter("btl"), "vader", {"vader", "sm"}, "")}};
+  }
+
   return {{"OMPI_MCA_pml", "ob1"}, {"OMPI_MCA_btl", "self,vader,tcp"}};
 }
 
 void check_tcp_interfaces(const Snapshot& node, Findings& findings) {
   const auto eligible = tcp_interfaces(node);
+
   // A bridge reports a speed of its own choosing, so only real links set the standard.
   int fastest = 0;
-  for (const Interface* interface : eligible)
-    if (!is_host_only(node, *interface) && interface->kind != "bridge")
+  for (const Interface* interface : eligible) {
+    if (!is_host_only(node, *interface) && interface->kind != "bridge") {
       fastest = std::max(fastest, interface->speed_mbit.value_or(0));
+    }
+  }
+
   Strings host_only, slow, good, subnets;
   for (const Interface* interface : eligible) {
     const std::string label = fmt::format("{} ({}{})", interface->name, interface->addresses[0],
@@ -86,33 +119,45 @@ void check_tcp_interfaces(const Snapshot& node, Findings& findings) {
       add_unique(subnets, subnet_of(*interface).empty() ? interface->name : subnet_of(*interface));
     }
   }
-  if (good.empty()) return;  // a machine on its own, or loopback by choice
+
+  if (good.empty()) {
+    return;  // a machine on its own, or loopback by choice
+  }
+
   const Setting* exclude = node.setting("btl_tcp_if_exclude");
   const std::string also = exclude != nullptr && exclude->origin != Origin::default_value
                                ? "and remove btl_tcp_if_exclude from " + exclude->source()
                                : "";
   const StringMap fix = {{"OMPI_MCA_btl_tcp_if_include", join(subnets, ",")}};
-  if (!host_only.empty())
+  if (!host_only.empty()) {
     findings.push_back(fixed_by({"net.host-only-interface", Severity::warning,
                                  "the TCP BTL may use an interface that leads to no other host, so jobs can hang",
                                  abridged(host_only) + " passes the include and exclude lists", also},
                                 fix));
-  if (!slow.empty())
+  }
+
+  if (!slow.empty()) {
     findings.push_back(
         fixed_by({"net.slow-interface", Severity::warning, "the TCP BTL spreads large messages onto a slow network",
                   fmt::format("{} is eligible beside {}", abridged(slow), abridged(good)), also},
                  fix));
+  }
 }
 
 }  // namespace
 
 void OpenMpi::check(const Snapshot& node, const Verdict& verdict, Findings& findings) const {
-  if (verdict.between_nodes.btl == "tcp") check_tcp_interfaces(node, findings);
+  if (verdict.between_nodes.btl == "tcp") {
+    check_tcp_interfaces(node, findings);
+  }
 }
 
 std::optional<Finding> OpenMpi::explain_no_start(const Snapshot& node) const {
   const bool is_forced = Selection(node.parameter("pml")).demands("ucx") && node.built("pml", "ucx");
-  if (!is_forced || ucx_match(node) != UcxMatch::nothing) return std::nullopt;
+  if (!is_forced || ucx_match(node) != UcxMatch::nothing) {
+    return std::nullopt;
+  }
+
   return fixed_by({"mpi.ucx-no-match", Severity::error,
                    "pml = ucx is forced, and its filters match nothing here, so MPI_Init fails",
                    fmt::format("pml_ucx_tls = {}, pml_ucx_devices = {}", node.parameter("opal_common_ucx_tls"),
@@ -128,13 +173,16 @@ Finding OpenMpi::advise_adapter(const Snapshot& node, const Adapter& adapter, Fi
     const Setting* setting = node.setting(framework);
     const Strings wanted = split(value_or(route.settings, std::string("OMPI_MCA_") + framework));
     if (setting == nullptr || setting->file.empty() || wanted.empty() ||
-        Selection(setting->value).allows(wanted.back()))
+        Selection(setting->value).allows(wanted.back())) {
       continue;
+    }
+
     finding.fix =
         fmt::format("to make it last, change {}:{} ({} = {})", setting->file, setting->line, framework, setting->value);
     finding.file = setting->file;
     finding.line = setting->line;
   }
+
   return fixed_by(std::move(finding), route.settings);
 }
 
@@ -144,7 +192,10 @@ Finding OpenMpi::advise_shared_memory(const Snapshot& node, const MpiPath& path,
 
 StringMap OpenMpi::single_copy_settings(const Snapshot& node, const std::string& mechanism,
                                         const std::string& instead_of) const {
-  if (series_on(node).has_new_names) return {{"OMPI_MCA_smsc", "^" + instead_of}};
+  if (series_on(node).has_new_names) {
+    return {{"OMPI_MCA_smsc", "^" + instead_of}};
+  }
+
   return {{"OMPI_MCA_btl_vader_single_copy_mechanism", mechanism}};
 }
 

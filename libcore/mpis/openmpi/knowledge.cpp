@@ -25,9 +25,12 @@ void add_components(Registry& registry) {
       registry.projects.emplace(framework, project);
     }
   }
+
   if (series.has_new_names) {
     registry.in_source["btl"].emplace_back("vader");
-    if (lists_component(registry.built, "btl", "sm")) registry.built["btl"].emplace_back("vader");
+    if (lists_component(registry.built, "btl", "sm")) {
+      registry.built["btl"].emplace_back("vader");
+    }
   } else {
     // 4.1 keeps a stub under this name that only aborts the job.
     std::erase(registry.in_source["btl"], "sm");
@@ -42,24 +45,34 @@ void add_open_mpi_knowledge(Registry& registry) {
   registry.build_index();
   const auto data = load_data<Unlisted>("params/unlisted.yaml");
   registry.complete_prefixes = data.complete;
-  for (auto& parameter : registry.parameters)
+  for (auto& parameter : registry.parameters) {
     if (has(data.constant, parameter.name) || glob_matches("*_m??or_version", parameter.name) ||
-        parameter.name.ends_with("_release_version"))
+        parameter.name.ends_with("_release_version")) {
       parameter.scope = "constant";
+    }
+  }
+
   for (const auto& entry : data.parameters) {
     Parameter parameter = entry.parameter;
-    if (parameter.presence != Presence::removed && !has(entry.versions, series_of(registry.version).name)) continue;
+    if (parameter.presence != Presence::removed && !has(entry.versions, series_of(registry.version).name)) {
+      continue;
+    }
+
     const auto known = registry.index.find(parameter.name);
     if (known == registry.index.end()) {
       registry.parameters.push_back(std::move(parameter));
     } else if (Parameter& listed = registry.parameters[known->second]; listed.presence == Presence::hidden) {
       // A listing shows the synonyms of a hidden name, but not the order in which they register.
-      for (const auto& synonym : listed.synonyms) add_unique(parameter.synonyms, synonym);
+      for (const auto& synonym : listed.synonyms) {
+        add_unique(parameter.synonyms, synonym);
+      }
+
       listed.synonyms = parameter.synonyms;
       listed.framework = parameter.framework;
       listed.component = parameter.component;
     }
   }
+
   registry.build_index();
 }
 

@@ -16,13 +16,18 @@ Strings::iterator list_argument(Strings& arguments) {
 /// For a command line of mpirun. Unlike its environment, this beats the values that parameter files give.
 void forward_by_options(const MpiInstallation& mpi, const Strings& names, Command& command) {
   Strings& arguments = command.arguments;
-  if (names.empty()) return;
+  if (names.empty()) {
+    return;
+  }
+
   if (const auto argument = list_argument(arguments); argument != arguments.end()) {
     *argument = env_list_with(*argument, names);
   } else if (const auto list = env_list_in_effect(&mpi, command.environment)) {
     command.environment["OMPI_MCA_mca_base_env_list"] = env_list_with(*list, names);
   } else {
-    for (const auto& name : names) arguments.insert(std::next(arguments.begin()), {"-x", name});
+    for (const auto& name : names) {
+      arguments.insert(std::next(arguments.begin()), {"-x", name});
+    }
   }
 }
 
@@ -30,9 +35,15 @@ void forward_by_options(const MpiInstallation& mpi, const Strings& names, Comman
 
 void OpenMpi::add_launcher_options(const MpiInstallation& mpi, const JobShape& shape, Command& command) const {
   Strings& arguments = command.arguments;
-  if (is_oversubscribed_here(shape)) arguments.emplace_back("--oversubscribe");
-  if (!shape.bind) append(arguments, {"--bind-to", "none"});
-  if (!shape.hosts.empty()) append(arguments, {"--host", slots_of(shape)});
+  if (is_oversubscribed_here(shape)) {
+    arguments.emplace_back("--oversubscribe");
+  }
+  if (!shape.bind) {
+    append(arguments, {"--bind-to", "none"});
+  }
+  if (!shape.hosts.empty()) {
+    append(arguments, {"--host", slots_of(shape)});
+  }
 
   Strings names = keys_of(shape.hosts.empty() ? shape.settings : command.environment);
   std::erase_if(names, [](const std::string& name) { return !is_fabric_variable(name) || name.starts_with("IPATH_"); });
@@ -42,8 +53,12 @@ void OpenMpi::add_launcher_options(const MpiInstallation& mpi, const JobShape& s
 void OpenMpi::forward_variables(const MpiInstallation& mpi, const Strings& names, bool is_launcher,
                                 Command& command) const {
   const Strings left_behind = names_left_behind(names);
-  if (is_launcher) forward_by_options(mpi, left_behind, command);
-  if (is_launcher && list_argument(command.arguments) != command.arguments.end()) return;
+  if (is_launcher) {
+    forward_by_options(mpi, left_behind, command);
+  }
+  if (is_launcher && list_argument(command.arguments) != command.arguments.end()) {
+    return;
+  }
 
   // This also reaches each further program on the line, and a launcher inside a script, which may be of any series.
   const auto list = env_list_in_effect(&mpi, command.environment);
@@ -69,25 +84,44 @@ StringMap OpenMpi::log_settings() const {
 MpiPath OpenMpi::path_in_log(const std::string& log) const {
   MpiPath path;
   for (const auto& name : words_after(log, "select: component ")) {
-    if (!mentions(log, "select: component " + name + " selected")) continue;
+    if (!mentions(log, "select: component " + name + " selected")) {
+      continue;
+    }
+
     (has(Strings{"ob1", "cm", "ucx", "monitoring", "v"}, name) ? path.pml : path.mtl) = name;
   }
+
   Strings btls = words_after(log, "mca: bml: Using ");
   std::erase(btls, "self");
-  if (path.pml == "ob1") path.btl = join(btls, ",");
-  if (path.pml != "cm") path.mtl.clear();
-  for (const char* marker : {"mtl:ofi:provider: ", "mtl:ofi:prov: "})  // 4.1 prints the domain after the first
-    if (const Strings names = words_after(log, marker); path.mtl == "ofi" && !names.empty()) path.provider = names[0];
+  if (path.pml == "ob1") {
+    path.btl = join(btls, ",");
+  }
+  if (path.pml != "cm") {
+    path.mtl.clear();
+  }
+
+  for (const char* marker : {"mtl:ofi:provider: ", "mtl:ofi:prov: "}) {  // 4.1 prints the domain after the first
+    if (const Strings names = words_after(log, marker); path.mtl == "ofi" && !names.empty()) {
+      path.provider = names[0];
+    }
+  }
+
   return path;
 }
 
 StringMap OpenMpi::without_shared_memory(const Snapshot& node, const MpiPath& between_nodes) const {
-  if (between_nodes.pml != "ob1") return {};
+  if (between_nodes.pml != "ob1") {
+    return {};
+  }
+
   const std::string list = node.parameter("btl");
   Strings names = split(without_prefix(list, "^"));
   std::erase_if(names, [](const std::string& name) { return name == "vader" || name == "sm"; });
   const bool excludes = list.empty() || list.starts_with('^');
-  if (excludes) append(names, {"vader", "smcuda"});
+  if (excludes) {
+    append(names, {"vader", "smcuda"});
+  }
+
   return {{"OMPI_MCA_btl", (excludes ? "^" : "") + join(names, ",")}};
 }
 

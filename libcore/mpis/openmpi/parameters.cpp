@@ -19,17 +19,23 @@ Registry open_mpi_registry(const MpiInstallation& mpi, double timeout) {
   Registry registry = cached_registry("ompi", sources, [&] {
     Registry made = parse_ompi_info(
         listing_of({info, "--all", "--internal", "--parsable"}, timeout, {{"OPAL_SYSCONFDIR", no_sysconfdir}}));
-    if (made.parameters.empty()) return made;
+    if (made.parameters.empty()) {
+      return made;
+    }
+
     made.sysconfdir =
         without_prefix(trim(listing_of({info, "--path", "sysconfdir", "--parsable"}, timeout)), "path:sysconfdir:");
     add_open_mpi_knowledge(made);
     return made;
   });
-  for (auto& parameter : registry.parameters)
-    if (mentions(parameter.default_value, "/nonexistent/"))
+  for (auto& parameter : registry.parameters) {
+    if (mentions(parameter.default_value, "/nonexistent/")) {
       parameter.default_value =
           replace_all(replace_all(std::move(parameter.default_value), no_home, home_folder().string()), no_sysconfdir,
                       registry.sysconfdir);
+    }
+  }
+
   registry.add_files = add_open_mpi_files;
   return registry;
 }
@@ -38,14 +44,18 @@ Registry launcher_registry(const MpiInstallation& mpi, const std::string& space,
   // prte_info also lists PMIx's core parameters, which helps where pmix_info is not installed.
   const bool has_pmix_info = space == "pmix" && !mpi.program("pmix_info").empty();
   const fs::path info = mpi.program(has_pmix_info ? "pmix_info" : "prte_info");
-  if (info.empty())
+  if (info.empty()) {
     throw unavailable(
         "prte_info is not installed with this MPI, so its parameters cannot be listed; choose another with --mpi");
+  }
+
   Registry registry = cached_registry(space, {info}, [&] {
     Registry made = parse_wrapped_info(listing_of({info, "--all"}, timeout, {{"OPAL_SYSCONFDIR", no_sysconfdir}}));
-    if (!has_pmix_info)
+    if (!has_pmix_info) {
       std::erase_if(made.parameters,
                     [&](const Parameter& item) { return item.name.starts_with("pmix_") != (space == "pmix"); });
+    }
+
     made.sysconfdir = mpi.prefix() / "etc";
     return made;
   });
@@ -75,12 +85,16 @@ bool decides_transport(const std::string& name) {
 
 }  // namespace
 
-Strings OpenMpi::namespaces() const { return {"ompi", "prte", "pmix"}; }
+Strings OpenMpi::namespaces() const {
+  return {"ompi", "prte", "pmix"};
+}
 
 Registry OpenMpi::list_parameters(const std::string& space, const MpiInstallation* mpi, double timeout) const {
-  if (mpi == nullptr)
+  if (mpi == nullptr) {
     throw unavailable(
         "no Open MPI found; load its module, pass --mpi PATH, or name a version with --target openmpi-5.0");
+  }
+
   return space == "ompi" ? open_mpi_registry(*mpi, timeout) : launcher_registry(*mpi, space, timeout);
 }
 
@@ -98,21 +112,30 @@ void OpenMpi::describe(const MpiInstallation& /*mpi*/, const RegistrySource& own
   MpiFacts& facts = node.mpi.value();
   facts.version = registry.version;
   for (const char* framework : {"pml", "btl", "mtl", "osc", "coll", "smsc", "fbtl", "fs"}) {
-    if (!registry.built.contains(framework)) continue;
+    if (!registry.built.contains(framework)) {
+      continue;
+    }
+
     Strings& names = facts.components[framework] = registry.built.at(framework);
     std::sort(names.begin(), names.end());
   }
+
   const Configuration configuration = Configuration::live(registry, node.environment);
   for (const auto& parameter : registry.parameters) {
     const Resolution resolution = configuration.resolve(parameter);
-    if (!resolution.source && (parameter.presence == Presence::unbuilt || !decides_transport(parameter.name))) continue;
+    if (!resolution.source && (parameter.presence == Presence::unbuilt || !decides_transport(parameter.name))) {
+      continue;
+    }
+
     Setting setting = resolution.source.value_or(Setting{"", "", Origin::default_value});
     setting.name = parameter.name;
     setting.value = resolution.value;
     const bool names_path = glob_matches("*_tmpdir_base", setting.name) ||
                             glob_matches("*_backing_directory", setting.name) || setting.name.ends_with("_hostfile");
-    if (resolution.source && names_path && setting.value.starts_with('/') && !path_exists(setting.value))
+    if (resolution.source && names_path && setting.value.starts_with('/') && !path_exists(setting.value)) {
       add_unique(node.missing_paths, setting.value);
+    }
+
     facts.parameters.push_back(std::move(setting));
   }
 }

@@ -11,7 +11,10 @@ namespace {
 
 Strings interface_names(const std::vector<const Interface*>& interfaces) {
   Strings names;
-  for (const Interface* interface : interfaces) names.push_back(interface->name);
+  for (const Interface* interface : interfaces) {
+    names.push_back(interface->name);
+  }
+
   return names;
 }
 
@@ -20,21 +23,35 @@ class OpenMpiPredictor {
   explicit OpenMpiPredictor(const Snapshot& node) : node_(node), series_(series_on(node)) {}
 
   Verdict predict() {
-    for (const char* framework : {"pml", "btl", "mtl"})
+    for (const char* framework : {"pml", "btl", "mtl"}) {
       if (const auto problem = broken_selection(framework);
-          !problem.empty() && (framework != std::string("mtl") || allowed("pml", "cm")))
+          !problem.empty() && (framework != std::string("mtl") || allowed("pml", "cm"))) {
         return failure(problem);
+      }
+    }
+
     const int ucx = usable("pml", "ucx") ? ucx_priority() : -1;
-    if (ucx < 0 && allowed("pml", "ucx")) passed_over_.emplace_back("UCX's filters match no device");
+    if (ucx < 0 && allowed("pml", "ucx")) {
+      passed_over_.emplace_back("UCX's filters match no device");
+    }
+
     MpiPath matching;
     const int cm = usable("pml", "cm") ? choose_mtl(matching) : -1;
     const int ob1 = usable("pml", "ob1") ? priority("pml_ob1", 20) : -1;
-    if (std::max({ucx, cm, ob1}) < 0) return failure("no PML can run: " + join(passed_over_, "; "));
-    if (ucx >= std::max(cm, ob1))
+    if (std::max({ucx, cm, ob1}) < 0) {
+      return failure("no PML can run: " + join(passed_over_, "; "));
+    }
+
+    if (ucx >= std::max(cm, ob1)) {
       return through_ucx(
           node_,
           {.pml = "ucx", .reason = fmt::format("UCX has the highest priority ({}) of the PMLs that can run", ucx)});
-    if (cm < ob1) return {through_btls(true), through_btls(false)};
+    }
+
+    if (cm < ob1) {
+      return {through_btls(true), through_btls(false)};
+    }
+
     matching.reason = fmt::format("mtl {} has the highest priority ({}) of what can run{}", matching.mtl, cm, others());
     return {matching, matching};
   }
@@ -52,37 +69,50 @@ class OpenMpiPredictor {
 
   [[nodiscard]] int ucx_priority() const {
     const UcxMatch match = ucx_match(node_);
-    if (match == UcxMatch::nothing) return -1;
+    if (match == UcxMatch::nothing) {
+      return -1;
+    }
+
     return match == UcxMatch::transport ? 19 : priority("pml_ucx", 51);
   }
 
   [[nodiscard]] bool allowed(const std::string& framework, const std::string& component) const {
     Selection selection(node_.parameter(framework));
-    if (series_.has_new_names && framework == "btl")
+    if (series_.has_new_names && framework == "btl") {
       std::replace(selection.names.begin(), selection.names.end(), std::string("vader"), std::string("sm"));
+    }
+
     return node_.built(framework, component) && selection.allows(component);
   }
 
   /// allowed(), and remembers which setting stood in the way.
   bool usable(const std::string& framework, const std::string& component) {
     const Setting* setting = node_.setting(framework);
-    if (node_.built(framework, component) && !allowed(framework, component) && setting != nullptr)
+    if (node_.built(framework, component) && !allowed(framework, component) && setting != nullptr) {
       add_unique(passed_over_, fmt::format("{} = {} ({})", framework, setting->value, setting->source()));
+    }
+
     return allowed(framework, component);
   }
 
   [[nodiscard]] std::string broken_selection(const std::string& framework) const {
     const Selection selection(node_.parameter(framework));
-    for (const auto& name : selection.names)
-      if (has(name, '^') || (!selection.excludes && !node_.built(framework, name)))
+    for (const auto& name : selection.names) {
+      if (has(name, '^') || (!selection.excludes && !node_.built(framework, name))) {
         return fmt::format("the {} list names '{}', which this build lacks", framework, printable(name));
+      }
+    }
+
     return "";
   }
 
   int choose_mtl(MpiPath& best) {
     int highest = -1;
     const auto offer = [&](const char* mtl, int fallback, const std::string& provider, const Strings& devices) {
-      if (devices.empty() || !usable("mtl", mtl) || priority(std::string("mtl_") + mtl, fallback) <= highest) return;
+      if (devices.empty() || !usable("mtl", mtl) || priority(std::string("mtl_") + mtl, fallback) <= highest) {
+        return;
+      }
+
       highest = priority(std::string("mtl_") + mtl, fallback);
       best = {.pml = "cm", .mtl = mtl, .provider = provider, .devices = devices};
     };
@@ -91,14 +121,20 @@ class OpenMpiPredictor {
     offer("psm2", 40, "", omnipath);
     offer("psm", 30, "", active_adapters(node_, {Fabric::truescale}));
     offer("portals4", 10, "", active_adapters(node_, {Fabric::portals}));
-    if (!usable("mtl", "ofi")) return highest;
+    if (!usable("mtl", "ofi")) {
+      return highest;
+    }
+
     for (const auto& provider : node_.libfabric ? node_.libfabric->for_mpi : std::vector<Provider>()) {
       if (!open_mpi_admits(provider.name, node_.parameter("opal_common_ofi_provider_include"),
-                           node_.parameter("opal_common_ofi_provider_exclude")))
+                           node_.parameter("opal_common_ofi_provider_exclude"))) {
         continue;
+      }
+
       offer("ofi", 25, provider.name, {provider.domain});
       return highest;
     }
+
     passed_over_.emplace_back("no libfabric provider passes mtl ofi's hints and lists");
     return highest;
   }
@@ -107,35 +143,48 @@ class OpenMpiPredictor {
     const auto fails = [](const std::string& reason) {
       return MpiPath{.pml = "ob1", .reason = reason, .works = false};
     };
-    if (!allowed("btl", "self")) return fails("the btl list leaves out self");
+    if (!allowed("btl", "self")) {
+      return fails("the btl list leaves out self");
+    }
+
     const auto is_set = [&](const char* name) {
       return node_.setting(name) != nullptr && node_.setting(name)->origin != Origin::default_value;
     };
-    if (allowed("btl", "tcp") && is_set("btl_tcp_if_include") && is_set("btl_tcp_if_exclude"))
+    if (allowed("btl", "tcp") && is_set("btl_tcp_if_include") && is_set("btl_tcp_if_exclude")) {
       return fails("btl_tcp_if_include and btl_tcp_if_exclude are both set");
+    }
+
     const std::string& shared = series_.shm_btl;
-    if (within_node && usable("btl", shared))
+    if (within_node && usable("btl", shared)) {
       return {.pml = "ob1",
               .btl = shared,
               .reason = "shared memory outranks every network; single copy: " + single_copy_choice(node_)};
+    }
+
     // openib takes InfiniBand only when told to, and its connection method rejects software devices.
     Strings verbs = active_adapters(node_, {Fabric::roce, Fabric::iwarp});
     std::erase_if(
         verbs, [&](const std::string& name) { return find_by(node_.adapters, &Adapter::name, name)->is_software(); });
-    if (node_.parameter("btl_openib_allow_ib") == "true") append(verbs, active_adapters(node_, {Fabric::infiniband}));
+    if (node_.parameter("btl_openib_allow_ib") == "true") {
+      append(verbs, active_adapters(node_, {Fabric::infiniband}));
+    }
+
     const std::vector<std::pair<std::string, Strings>> networks = {
         {"ugni", active_adapters(node_, {Fabric::ugni})},
         {"openib", verbs},
         {"usnic", active_adapters(node_, {Fabric::usnic})},
         {"portals4", active_adapters(node_, {Fabric::portals})},
         {"tcp", interface_names(tcp_interfaces(node_))}};
-    for (const auto& [btl, devices] : networks)
-      if (!devices.empty() && usable("btl", btl))
+    for (const auto& [btl, devices] : networks) {
+      if (!devices.empty() && usable("btl", btl)) {
         return {
             .pml = "ob1",
             .btl = btl,
             .devices = devices,
             .reason = (node_.adapters.empty() ? "this node has no RDMA adapter" : "nothing faster can run") + others()};
+      }
+    }
+
     return fails((allowed("btl", "tcp") ? "the TCP BTL has no interface that it may use"
                                         : "no allowed BTL can carry the messages") +
                  others());
@@ -149,13 +198,18 @@ class OpenMpiPredictor {
 }  // namespace
 
 std::string single_copy_choice(const Snapshot& node) {
-  if (node.setting("btl_vader_single_copy_mechanism") != nullptr)
+  if (node.setting("btl_vader_single_copy_mechanism") != nullptr) {
     return node.parameter("btl_vader_single_copy_mechanism");
+  }
+
   const Selection selection(node.parameter("smsc"));
   for (const auto& [name, present] :
-       {std::pair{"xpmem", node.single_copy.xpmem == "ok"}, {"cma", true}, {"knem", node.single_copy.knem == "ok"}})
-    if (node.built("smsc", name) && selection.allows(name) && (present || selection.names == Strings{name}))
+       {std::pair{"xpmem", node.single_copy.xpmem == "ok"}, {"cma", true}, {"knem", node.single_copy.knem == "ok"}}) {
+    if (node.built("smsc", name) && selection.allows(name) && (present || selection.names == Strings{name})) {
       return name;
+    }
+  }
+
   return "none";
 }
 
@@ -166,32 +220,49 @@ UcxMatch ucx_match(const Snapshot& node) {
     return transports == "any" || (!transports.empty() && Selection(transports).allows(name));
   };
   UcxMatch match = UcxMatch::nothing;
-  for (const char* name : {"self", "posix", "sysv", "tcp", "cma"})
-    if (wanted(name)) match = devices == "any" ? UcxMatch::transport_and_device : UcxMatch::transport;
+  for (const char* name : {"self", "posix", "sysv", "tcp", "cma"}) {
+    if (wanted(name)) {
+      match = devices == "any" ? UcxMatch::transport_and_device : UcxMatch::transport;
+    }
+  }
+
   for (const Adapter* adapter : ucx_adapters(node)) {
     if (!wanted("rc_verbs") && !wanted("ud_verbs") &&
-        !(adapter->driver == "mlx5" && (wanted("rc_mlx5") || wanted("dc_mlx5") || wanted("ud_mlx5"))))
+        !(adapter->driver == "mlx5" && (wanted("rc_mlx5") || wanted("dc_mlx5") || wanted("ud_mlx5")))) {
       continue;
+    }
+
     match = std::max(match, UcxMatch::transport);
-    for (const auto& pattern : split(devices))
+    for (const auto& pattern : split(devices)) {
       if (pattern == "any" ||
-          (!adapter->is_software() && glob_matches(pattern, adapter->pci ? adapter->pci->driver : adapter->driver)))
+          (!adapter->is_software() && glob_matches(pattern, adapter->pci ? adapter->pci->driver : adapter->driver))) {
         match = UcxMatch::transport_and_device;
+      }
+    }
   }
+
   return match;
 }
 
 std::optional<Verdict> OpenMpi::predict(const Snapshot& node) const {
-  if (!node.mpi || node.mpi->components.empty()) return std::nullopt;
+  if (!node.mpi || node.mpi->components.empty()) {
+    return std::nullopt;
+  }
+
   return OpenMpiPredictor(node).predict();
 }
 
 SharedMemoryUse OpenMpi::shared_memory_use(const Snapshot& node) const {
-  if (!node.mpi || node.mpi->components.empty()) return {};
+  if (!node.mpi || node.mpi->components.empty()) {
+    return {};
+  }
+
   SharedMemoryUse use{.single_copy = single_copy_choice(node)};
   const std::string prefix = series_on(node).shm_prefix();
-  if (const auto bytes = to_integer(node.parameter(prefix + "segment_size")))
+  if (const auto bytes = to_integer(node.parameter(prefix + "segment_size"))) {
     use.segment_bytes = static_cast<std::uint64_t>(*bytes);
+  }
+
   const Setting* folder = node.setting(prefix + "backing_directory");
   use.is_in_dev_shm =
       folder == nullptr || folder->origin == Origin::default_value || folder->value.starts_with("/dev/shm");

@@ -26,7 +26,10 @@ Findings OpenMpi::drop_unwanted_providers(std::vector<ProviderEntry>& providers,
   const std::string exclude = configuration.value_of("opal_common_ofi_provider_exclude");
   Strings dropped;
   std::erase_if(providers, [&](const ProviderEntry& entry) {
-    if (open_mpi_admits(entry.provider.name, include, exclude)) return false;
+    if (open_mpi_admits(entry.provider.name, include, exclude)) {
+      return false;
+    }
+
     add_unique(dropped, entry.provider.name);
     return true;
   });
@@ -39,6 +42,7 @@ Findings OpenMpi::drop_unwanted_providers(std::vector<ProviderEntry>& providers,
                           fmt::format("mtl_ofi_provider_{} = {}", list, include.empty() ? exclude : include), ""};
     findings.push_back(fixed_by(finding, {{"OMPI_MCA_mtl_ofi_provider_include", name}}));
   }
+
   return findings;
 }
 

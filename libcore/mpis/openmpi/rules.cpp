@@ -18,15 +18,22 @@ std::set<std::uint64_t> edges(const CollectiveRules& rules, std::uint64_t start,
   std::set<std::uint64_t> points = {start};
   for (const auto& rule : rules) {
     points.insert(rule.*low);
-    if (rule.*high != unbounded) points.insert(rule.*high + 1);
+    if (rule.*high != unbounded) {
+      points.insert(rule.*high + 1);
+    }
   }
+
   return points;
 }
 
 CollectiveRule rule_at(const CollectiveRules& rules, std::uint64_t bytes) {
   CollectiveRule chosen;
-  for (const auto& rule : rules)
-    if (rule.min_bytes <= bytes && bytes <= rule.max_bytes) chosen = rule;
+  for (const auto& rule : rules) {
+    if (rule.min_bytes <= bytes && bytes <= rule.max_bytes) {
+      chosen = rule;
+    }
+  }
+
   return chosen;
 }
 
@@ -39,17 +46,26 @@ Strings tuned_block(const CollectiveRules& rules, std::uint64_t) {
     const CollectiveRule rule = rule_at(rules, bytes);
     lines.push_back(fmt::format("{} {} {} {}", bytes, rule.algorithm, rule.fanout, rule.segment));
   }
+
   return lines;
 }
 
 Strings han_block(const CollectiveRules& rules, std::uint64_t ranks) {
-  if (rules.empty()) return {};
+  if (rules.empty()) {
+    return {};
+  }
+
   const std::uint64_t parts = han_counts_one_rank(rules[0].collective) ? ranks : 1;
   std::map<std::uint64_t, bool> bypasses;
-  for (const auto bytes : edges(rules, 0, &CollectiveRule::min_bytes, &CollectiveRule::max_bytes))
+  for (const auto bytes : edges(rules, 0, &CollectiveRule::min_bytes, &CollectiveRule::max_bytes)) {
     bypasses[bytes / parts + (bytes % parts == 0 ? 0 : 1)] = rule_at(rules, bytes).bypass_han;
+  }
+
   Strings lines;
-  for (const auto& [bytes, bypass] : bypasses) lines.push_back(fmt::format("{} {}", bytes, bypass ? "tuned" : "han"));
+  for (const auto& [bytes, bypass] : bypasses) {
+    lines.push_back(fmt::format("{} {}", bytes, bypass ? "tuned" : "han"));
+  }
+
   return lines;
 }
 
@@ -61,8 +77,12 @@ std::string format_nested(const CollectiveRules& rules, const char* remark, cons
   for (const auto& collective : collectives()) {
     CollectiveRules own = rules;
     std::erase_if(own, [&](const CollectiveRule& rule) { return rule.collective != collective.name; });
-    if (own.empty()) continue;
+    if (own.empty()) {
+      continue;
+    }
+
     ++count;
+
     // The first block also governs smaller communicators, so it starts at 1.
     const auto blocks = edges(own, 1, &CollectiveRule::min_ranks, &CollectiveRule::max_ranks);
     text += fmt::format("{} # {}\n{}{} # blocks\n", collective.id, collective.name, level, blocks.size());
@@ -72,9 +92,12 @@ std::string format_nested(const CollectiveRules& rules, const char* remark, cons
                     [&](const CollectiveRule& rule) { return ranks < rule.min_ranks || ranks > rule.max_ranks; });
       const Strings lines = format_block(covering, ranks);
       text += fmt::format("{} # from this many ranks\n{} # rules: {}\n", ranks, lines.size(), columns);
-      for (const auto& line : lines) text += line + "\n";
+      for (const auto& line : lines) {
+        text += line + "\n";
+      }
     }
   }
+
   return fmt::format("{} {}\n{} # collectives\n{}", signature, remark, count, text);
 }
 
@@ -82,7 +105,9 @@ bool any_bypasses_han(const CollectiveRules& rules) {
   return std::any_of(rules.begin(), rules.end(), std::mem_fn(&CollectiveRule::bypass_han));
 }
 
-fs::path han_file_beside(const fs::path& path) { return path.string() + ".han"; }
+fs::path han_file_beside(const fs::path& path) {
+  return path.string() + ".han";
+}
 
 }  // namespace
 
@@ -123,7 +148,10 @@ std::string format_rules_file(const CollectiveRules& rules) {
 
 std::map<fs::path, std::string> rules_files(const fs::path& path, CollectiveRules rules) {
   std::map<fs::path, std::string> files = {{path, format_rules_file(rules)}};
-  if (!any_bypasses_han(rules)) return files;
+  if (!any_bypasses_han(rules)) {
+    return files;
+  }
+
   std::erase_if(rules, [](const CollectiveRule& rule) { return !han_takes(rule.collective); });
   files[han_file_beside(path)] =
       format_nested(rules, "It names the calls that han hands to the tuned component.",
@@ -134,15 +162,20 @@ std::map<fs::path, std::string> rules_files(const fs::path& path, CollectiveRule
 StringMap rules_settings(const fs::path& path, const CollectiveRules& rules) {
   StringMap settings = {{"OMPI_MCA_coll_tuned_use_dynamic_rules", "1"},
                         {"OMPI_MCA_coll_tuned_dynamic_rules_filename", path}};
-  if (any_bypasses_han(rules))
+  if (any_bypasses_han(rules)) {
     settings.insert({{"OMPI_MCA_coll_han_use_dynamic_file_rules", "1"},
                      {"OMPI_MCA_coll_han_dynamic_rules_filename", han_file_beside(path)}});
+  }
+
   return settings;
 }
 
 std::string rules_fingerprint(const CollectiveRules& rules) {
   std::string texts;
-  for (const auto& file : rules_files("", rules)) texts += file.second;
+  for (const auto& file : rules_files("", rules)) {
+    texts += file.second;
+  }
+
   return texts;
 }
 
@@ -154,11 +187,13 @@ std::string write_rules_files(const fs::path& path, const CollectiveRules& rules
   Strings backups;
   for (const auto& [file, text] : rules_files(path, rules)) {
     const std::string old = try_read(file).value_or("");
-    if (!old.starts_with(signature))
+    if (!old.starts_with(signature)) {
       backups.push_back(replace_keeping_backup(file, text));
-    else if (old != text)
+    } else if (old != text) {
       write_atomically(file, text);
+    }
   }
+
   std::erase(backups, "");
   return join(backups);
 }

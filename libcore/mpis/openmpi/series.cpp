@@ -35,8 +35,12 @@ const std::vector<Series>& all_series() {
 const Series& series_of(std::string_view version) {
   const auto major = to_integer(version.substr(0, version.find('.'))).value_or(0);
   const Series* newest_fitting = &all_series().front();
-  for (const Series& series : all_series())
-    if (major >= series.from_major) newest_fitting = &series;
+  for (const Series& series : all_series()) {
+    if (major >= series.from_major) {
+      newest_fitting = &series;
+    }
+  }
+
   return *newest_fitting;
 }
 
@@ -49,10 +53,13 @@ const Series& parse_target(const std::string& target) {
   const std::string version(without_prefix(lower(target), "openmpi-"));
   Strings choices;
   for (const Series& series : all_series()) {
-    if (version == series.name || version.starts_with(series.name + ".") || series.name.starts_with(version + "."))
+    if (version == series.name || version.starts_with(series.name + ".") || series.name.starts_with(version + ".")) {
       return series;
+    }
+
     choices.push_back("openmpi-" + series.name);
   }
+
   throw bad_input("unknown target '{}'; choose {}", printable(target), join(choices, " or "));
 }
 

@@ -12,13 +12,18 @@ namespace {
 StringMap only_subnets(const Strings& subnets, const PathSearch& search) {
   const Parameter* list = search.settings != nullptr ? search.settings->registry().find("btl_tcp_if_exclude") : nullptr;
   const auto exclude = list != nullptr ? search.settings->resolve(*list).source : std::nullopt;
-  if (!exclude) return {{"OMPI_MCA_btl_tcp_if_include", join(subnets, ",")}};
+  if (!exclude) {
+    return {{"OMPI_MCA_btl_tcp_if_include", join(subnets, ",")}};
+  }
 
   // Open MPI refuses an include list beside a site's exclude list, so that one grows instead.
   Strings others = split(exclude->value);
-  for (const Interface* interface : tcp_interfaces(search.nodes[0]))
-    if (!has(subnets, subnet_of(*interface)))
+  for (const Interface* interface : tcp_interfaces(search.nodes[0])) {
+    if (!has(subnets, subnet_of(*interface))) {
       add_unique(others, subnet_of(*interface).empty() ? interface->name : subnet_of(*interface));
+    }
+  }
+
   return {{"OMPI_MCA_btl_tcp_if_exclude", join(others, ",")}};
 }
 
@@ -27,17 +32,27 @@ std::vector<StringMap> tcp_paths(const PathSearch& search) {
   const Snapshot& node = search.nodes[0];
   const auto networks = common_networks(search.nodes);
   StringMap choice;
-  if (search.usual.btl != "tcp")
+  if (search.usual.btl != "tcp") {
     choice = {{"OMPI_MCA_pml", "ob1"}, {"OMPI_MCA_btl", "self," + series_on(node).shm_btl + ",tcp"}};
+  }
+
   const bool is_the_usual_path = choice.empty() && tcp_interfaces(node).size() <= 1 && networks.size() <= 1;
 
   std::vector<StringMap> paths;
   Strings fastest;
   for (const auto& network : networks) {
-    if (!is_the_usual_path) paths.push_back(merged(choice, only_subnets({subnet_of(network)}, search)));
-    if (network.speed_mbit == networks[0].speed_mbit) fastest.push_back(subnet_of(network));
+    if (!is_the_usual_path) {
+      paths.push_back(merged(choice, only_subnets({subnet_of(network)}, search)));
+    }
+    if (network.speed_mbit == networks[0].speed_mbit) {
+      fastest.push_back(subnet_of(network));
+    }
   }
-  if (fastest.size() > 1) paths.push_back(merged(choice, only_subnets(fastest, search)));
+
+  if (fastest.size() > 1) {
+    paths.push_back(merged(choice, only_subnets(fastest, search)));
+  }
+
   return paths;
 }
 
@@ -46,19 +61,26 @@ std::vector<StringMap> tcp_paths(const PathSearch& search) {
 std::vector<StringMap> OpenMpi::network_paths(const PathSearch& search) const {
   const Snapshot& node = search.nodes[0];
   std::vector<StringMap> paths = tcp_paths(search);
-  if (search.usual.uses_ucx())
+  if (search.usual.uses_ucx()) {
     append(paths, paths_through_ucx({}, search));
-  else if (node.built("pml", "ucx"))
+  } else if (node.built("pml", "ucx")) {
     append(paths, paths_through_ucx(
                       {{"OMPI_MCA_pml", "ucx"}, {"OMPI_MCA_pml_ucx_tls", "any"}, {"OMPI_MCA_pml_ucx_devices", "any"}},
                       search));
+  }
+
   for (const auto& [mtl, fabric] :
-       {std::pair{"psm2", Fabric::omnipath}, {"psm", Fabric::truescale}, {"portals4", Fabric::portals}})
-    if (node.built("mtl", mtl) && find_by(node.adapters, &Adapter::fabric, fabric) != nullptr)
+       {std::pair{"psm2", Fabric::omnipath}, {"psm", Fabric::truescale}, {"portals4", Fabric::portals}}) {
+    if (node.built("mtl", mtl) && find_by(node.adapters, &Adapter::fabric, fabric) != nullptr) {
       paths.push_back({{"OMPI_MCA_pml", "cm"}, {"OMPI_MCA_mtl", mtl}});
-  if (node.built("mtl", "ofi"))
+    }
+  }
+
+  if (node.built("mtl", "ofi")) {
     append(paths, paths_through_libfabric({{"OMPI_MCA_pml", "cm"}, {"OMPI_MCA_mtl", "ofi"}},
                                           "OMPI_MCA_mtl_ofi_provider_include", search));
+  }
+
   return paths;
 }
 
@@ -71,22 +93,35 @@ std::vector<StringMap> OpenMpi::single_copy_choices(const Snapshot& node, Variab
   const bool has_smsc = series_on(node).has_new_names;
   const std::string variable = has_smsc ? "OMPI_MCA_smsc" : "OMPI_MCA_btl_vader_single_copy_mechanism";
   const Parameter* parameter = variables.parameter_of(variable);
-  if (parameter == nullptr) return {};
+  if (parameter == nullptr) {
+    return {};
+  }
 
   const SingleCopy& facts = node.single_copy;
   Strings values;
   for (const auto& [name, works] : {std::pair{"none", true},
                                     {"cma", facts.cma == "works"},
                                     {"xpmem", facts.xpmem == "ok"},
-                                    {"knem", facts.knem == "ok"}})
-    if (works && (has_smsc ? node.built("smsc", name) : has(keys_of(parameter->enumerators), name)))
+                                    {"knem", facts.knem == "ok"}}) {
+    if (works && (has_smsc ? node.built("smsc", name) : has(keys_of(parameter->enumerators), name))) {
       values.emplace_back(name);
-  if (has_smsc) values.emplace_back("^cma,knem,xpmem");
-  if (has_smsc && variables.starting_value(variable).empty()) std::erase(values, single_copy_choice(node));
+    }
+  }
+
+  if (has_smsc) {
+    values.emplace_back("^cma,knem,xpmem");
+  }
+  if (has_smsc && variables.starting_value(variable).empty()) {
+    std::erase(values, single_copy_choice(node));
+  }
 
   std::vector<StringMap> choices;
-  for (const auto& value : values)
-    if (!variables.starts_at(variable, value)) choices.push_back({{variable, value}});
+  for (const auto& value : values) {
+    if (!variables.starts_at(variable, value)) {
+      choices.push_back({{variable, value}});
+    }
+  }
+
   return choices;
 }
 
@@ -99,17 +134,28 @@ StringMap OpenMpi::with_room_for(StringMap settings, Variables& variables) const
   const std::uint64_t needed =
       std::bit_ceil(2 * (number("free_list_num") * (number("eager_limit") + number("max_send_size")) +
                          number("fbox_max") * number("fbox_size")));
-  if (number("segment_size") > 0 && number("segment_size") < needed)
+  if (number("segment_size") > 0 && number("segment_size") < needed) {
     settings[name_of_own("segment_size")] = std::to_string(needed);
+  }
+
   return settings;
 }
 
 StringMap OpenMpi::pinned_choice(const MpiPath& path) const {
-  if (path.pml == "ucx") return {{"OMPI_MCA_pml", "ucx"}, {"OMPI_MCA_btl", "self"}};
-  if (path.pml != "ob1") return {};
+  if (path.pml == "ucx") {
+    return {{"OMPI_MCA_pml", "ucx"}, {"OMPI_MCA_btl", "self"}};
+  }
+  if (path.pml != "ob1") {
+    return {};
+  }
+
   StringMap pinned = {{"OMPI_MCA_pml", "ob1"}};
+
   // With a fabric, other BTLs may help with large messages although the log names only one.
-  if (has(Strings{"tcp", "vader", "sm"}, path.btl)) pinned["OMPI_MCA_btl"] = "self," + path.btl;
+  if (has(Strings{"tcp", "vader", "sm"}, path.btl)) {
+    pinned["OMPI_MCA_btl"] = "self," + path.btl;
+  }
+
   return pinned;
 }
 

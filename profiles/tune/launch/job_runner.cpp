@@ -14,13 +14,18 @@ constexpr double first_timeout = 60;
 JobRunner::JobRunner(const TuneRequest& request, MpiInstallation mpi, std::optional<Worker> worker,
                      LiveVariables& variables, Journal& journal)
     : request_(request), mpi_(std::move(mpi)), worker_(std::move(worker)), variables_(variables), journal_(journal) {
-  if (!request.command.empty()) command_.emplace(request);
+  if (!request.command.empty()) {
+    command_.emplace(request);
+  }
 }
 
 std::unique_ptr<Job> JobRunner::start_job(const Placement& placement, const Config& config, double timeout,
                                           bool trace) {
   session_.reset();
-  if (!worker_) worker_ = Worker::prepare(mpi_, request_.worker);
+  if (!worker_) {
+    worker_ = Worker::prepare(mpi_, request_.worker);
+  }
+
   const JobShape shape{
       .ranks = placement.ranks,
       .hosts = placement.hosts,
@@ -31,7 +36,10 @@ std::unique_ptr<Job> JobRunner::start_job(const Placement& placement, const Conf
 }
 
 Job& JobRunner::session(const Placement& placement) {
-  if (!session_) session_ = start_job(placement, rules_settings("", {}), request_.timeout > 0 ? request_.timeout : 20);
+  if (!session_) {
+    session_ = start_job(placement, rules_settings("", {}), request_.timeout > 0 ? request_.timeout : 20);
+  }
+
   return *session_;
 }
 
@@ -57,12 +65,20 @@ Trial JobRunner::attempt(const Workload& workload, const Config& config, const C
   try {
     Trial trial = launch(workload, config, base, history.launched.insert(config).second,
                          has_scale ? std::max(3.0, 4 * history.slowest) : patience);
-    if (config == base) history.slowest = std::max(history.slowest, now_seconds() - start);
+    if (config == base) {
+      history.slowest = std::max(history.slowest, now_seconds() - start);
+    }
+
     return trial;
   } catch (const Error& error) {
     session_.reset();
-    if (error.status() != Status::unavailable) throw;
-    if (config == base) throw unavailable("the run fails with {}: {}", describe(base), error.what());
+    if (error.status() != Status::unavailable) {
+      throw;
+    }
+    if (config == base) {
+      throw unavailable("the run fails with {}: {}", describe(base), error.what());
+    }
+
     // A lost node is not the candidate's fault. This throws if the base fails too, and nothing is recorded.
     launch(workload, base, base, false, patience);
     return {.failure = std::string(trim(error.what()))};
@@ -72,16 +88,22 @@ Trial JobRunner::attempt(const Workload& workload, const Config& config, const C
 Trial JobRunner::launch(const Workload& workload, const Config& config, const Config& base, bool is_first,
                         double timeout) {
   using Kind = Workload::Kind;
-  if (workload.kind == Kind::command) return launch_user_command(config, base, is_first, timeout);
-  if (workload.kind == Kind::algorithm) return time_algorithm(session(workload.placement), workload, config);
+  if (workload.kind == Kind::command) {
+    return launch_user_command(config, base, is_first, timeout);
+  }
+  if (workload.kind == Kind::algorithm) {
+    return time_algorithm(session(workload.placement), workload, config);
+  }
 
   const auto job = start_job(workload.placement, config, timeout);
   Trial trial =
       workload.kind == Kind::messages ? time_messages(*job, workload, is_first) : time_collectives(*job, workload);
-  if (is_first && workload.kind == Kind::messages)
+  if (is_first && workload.kind == Kind::messages) {
     require_in_effect(*job,
                       difference(merged(config, workload.placement.forced), merged(base, workload.placement.forced)),
                       *mpi_.kind, variables_);
+  }
+
   end_job(*job, histories_[workload.name].endings[config], config == base);
   return trial;
 }
@@ -90,8 +112,9 @@ void JobRunner::end_job(Job& job, Endings& endings, bool is_base) const {
   constexpr int most_hangs = 5;
   job.finish(is_base || mpi_.kind->may_hang_as_it_ends());
   ++(job.has_hung() ? endings.hung : endings.clean);
-  if (!is_base && endings.clean == 0 && endings.hung >= most_hangs)
+  if (!is_base && endings.clean == 0 && endings.hung >= most_hangs) {
     throw unavailable("the MPI job hung as it ended, in each of {} launches", endings.hung);
+  }
 }
 
 Trial JobRunner::launch_user_command(const Config& config, const Config& base, bool is_first, double timeout) {
@@ -103,6 +126,7 @@ Trial JobRunner::launch_user_command(const Config& config, const Config& base, b
     require_in_effect(*job, on_trial, *mpi_.kind, variables_, true);
     job->finish();
   }
+
   const UserCommand& command = command_.value();
   return {{command.cost_of(command.with(merged(variables_.resets(), config), mpi_), timeout)}};
 }
@@ -119,7 +143,10 @@ Inspection JobRunner::inspect(const Placement& placement, const Config& config) 
 }
 
 Config JobRunner::put_on_trial(const CollectiveRules& rules) {
-  if (rules.empty()) return {};
+  if (rules.empty()) {
+    return {};
+  }
+
   // Beside the worker, where every node sees them.
   const fs::path path = cached_rules_path("trial-", rules);
   for (const auto& [file, text] : rules_files(path, rules)) {
@@ -127,13 +154,17 @@ Config JobRunner::put_on_trial(const CollectiveRules& rules) {
                               [](fs::path* own) { unlink(std::unique_ptr<fs::path>(own)->c_str()); });
     write_atomically(file, text);
   }
+
   return rules_settings(path, rules);
 }
 
 Firing JobRunner::try_firing(const Placement& placement, const Config& config, const CollectiveRules& rules) {
   constexpr int no_such_algorithm = 99;
   CollectiveRules impossible = rules;
-  for (auto& rule : impossible) rule.algorithm = no_such_algorithm;
+  for (auto& rule : impossible) {
+    rule.algorithm = no_such_algorithm;
+  }
+
   return journal_.remember(
       fmt::format("fire {} on {}", cached_rules_path("", impossible).stem().string(), placement.ranks), [&] {
         const double start = now_seconds();
@@ -144,6 +175,7 @@ Firing JobRunner::try_firing(const Placement& placement, const Config& config, c
           const std::uint64_t inside = std::min(rule.max_bytes, std::max<std::uint64_t>(rule.min_bytes, 4));
           firing.fired.push_back(job->time_collective({rule.collective, inside}).result == CallResult::refused);
         }
+
         job->finish(true);
         firing.seconds = now_seconds() - start;
         return firing;

@@ -22,7 +22,10 @@ struct JournalHeading {
 
 Journal::Journal(fs::path path, const std::string& signature, bool resume, const Progress& progress)
     : path_(std::move(path)), seed_(std::random_device()()) {
-  if (path_.empty()) return;
+  if (path_.empty()) {
+    return;
+  }
+
   if (resume) {
     load(signature);
   } else {
@@ -32,27 +35,40 @@ Journal::Journal(fs::path path, const std::string& signature, bool resume, const
           fmt::format("starting afresh; an unfinished run's state is now in {}.old (--resume would have continued it)",
                       path_.string()));
     }
+
     write_atomically(path_, serialise(JournalHeading{journal_schema, signature, seed_}));
   }
+
   file_.open(path_, std::ios::app);
 }
 
 void Journal::load(const std::string& signature) {
   const std::string name = path_.string();
-  if (!path_exists(path_)) throw bad_input("there is nothing to resume: {} does not exist; run without --resume", name);
+  if (!path_exists(path_)) {
+    throw bad_input("there is nothing to resume: {} does not exist; run without --resume", name);
+  }
+
   const Strings lines = lines_of(read_input(path_, 64 * MiB));
   const auto heading =
       !lines.empty() && is_json_object(lines[0]) ? deserialise<JournalHeading>(lines[0]) : JournalHeading();
-  if (!heading.seed) throw bad_input("{} is damaged; run without --resume", name);
-  if (heading.schema != journal_schema)
+  if (!heading.seed) {
+    throw bad_input("{} is damaged; run without --resume", name);
+  }
+  if (heading.schema != journal_schema) {
     throw bad_input("{} is from another version of ompitool, which searched differently; run without --resume", name);
-  if (heading.signature != signature)
+  }
+
+  if (heading.signature != signature) {
     throw bad_input("{} is from another run ({}); repeat that command, or run without --resume", name,
                     heading.signature);
+  }
 
   seed_ = *heading.seed;
   for (std::size_t index = 1; index < lines.size(); ++index) {
-    if (!is_json_object(lines[index])) continue;  // cut short by a crash
+    if (!is_json_object(lines[index])) {
+      continue;  // cut short by a crash
+    }
+
     auto entry = deserialise<Entry>(lines[index]);
     saved_[entry.key].push_back(entry);
   }
@@ -66,10 +82,12 @@ std::string Journal::remember_text(const std::string& key, const std::function<s
     ++replayed_;
   } else {
     entry.value = compute();
+
     // Whatever happened since the last entry is charged to this one, so the clock misses nothing.
     entry.seconds = now_seconds() - last_tick_;
     file_ << '\n' << serialise(entry) << std::flush;
   }
+
   last_tick_ = now_seconds();
   clock_ += entry.seconds;
   return entry.value;
@@ -77,7 +95,9 @@ std::string Journal::remember_text(const std::string& key, const std::function<s
 
 void Journal::discard() {
   std::error_code error;
-  if (!path_.empty()) fs::remove(path_, error);
+  if (!path_.empty()) {
+    fs::remove(path_, error);
+  }
 }
 
 }  // namespace ompitool

@@ -6,8 +6,9 @@
 namespace ompitool {
 
 LiveVariables::LiveVariables(const MpiInstallation& mpi) : registries_(mpi, 30) {
-  if (registries_.series() != nullptr)
+  if (registries_.series() != nullptr) {
     undo_exports(Configuration::live(registries_.get("ompi"), current_environment()));
+  }
 }
 
 void LiveVariables::undo_exports(const Configuration& configuration) {
@@ -16,17 +17,25 @@ void LiveVariables::undo_exports(const Configuration& configuration) {
     return !setting.file.empty() && setting.line >= first && setting.line <= last;
   };
   const Registry& registry = configuration.registry();
-  for (const auto& [name, resolution] : configuration.resolve_all())
-    if (resolution.source && is_ours(*resolution.source))
+  for (const auto& [name, resolution] : configuration.resolve_all()) {
+    if (resolution.source && is_ours(*resolution.source)) {
       resets_[registry.space.variable_for(resolution.source->name)] =
           resolution.shadows.empty() ? registry.find(name)->default_value : resolution.shadows.back().value;
+    }
+  }
 
   const Settings variables = variables_set_by(configuration.files(), *registries_.series());
-  for (const Setting& variable : variables)
-    if (!is_ours(variable)) set_by_files_.emplace(variable.name, variable.value);
-  for (const Setting& variable : variables)
-    if (is_ours(variable) && parameter_of(variable.name) != nullptr)
+  for (const Setting& variable : variables) {
+    if (!is_ours(variable)) {
+      set_by_files_.emplace(variable.name, variable.value);
+    }
+  }
+
+  for (const Setting& variable : variables) {
+    if (is_ours(variable) && parameter_of(variable.name) != nullptr) {
       resets_[variable.name] = starting_value(variable.name);
+    }
+  }
 }
 
 StringMap LiveVariables::starting_environment() const {
@@ -50,10 +59,15 @@ const Parameter* LiveVariables::parameter_of(const std::string& variable) {
 
 std::string LiveVariables::starting_value(const std::string& variable) {
   const Parameter* parameter = parameter_of(variable);
-  if (parameter == nullptr) return environment_value(variable.c_str());
+  if (parameter == nullptr) {
+    return environment_value(variable.c_str());
+  }
+
   const auto [entry, is_new] = starting_values_.try_emplace(variable);
-  if (is_new)
+  if (is_new) {
     entry->second = Configuration::live(*registry_of(variable), starting_environment()).resolve(*parameter).value;
+  }
+
   return entry->second;
 }
 
@@ -63,7 +77,10 @@ bool LiveVariables::is_set_in_shell(const std::string& variable) {
 
 std::optional<Configuration> LiveVariables::own_settings(const StringMap& changes) {
   const Registry* registry = registries_.try_get(registries_.own_namespace());
-  if (registry == nullptr) return std::nullopt;
+  if (registry == nullptr) {
+    return std::nullopt;
+  }
+
   return Configuration::live(*registry, merged(starting_environment(), changes));
 }
 

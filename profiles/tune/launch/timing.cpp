@@ -12,14 +12,21 @@ double condition_of(const std::vector<double>& readings) {
 
 std::vector<std::uint64_t> sizes_of(const Workload& workload, const std::string& metric_name) {
   std::vector<std::uint64_t> sizes;
-  for (const auto& metric : workload.metrics)
-    if (metric.name == metric_name) sizes.push_back(metric.bytes);
+  for (const auto& metric : workload.metrics) {
+    if (metric.name == metric_name) {
+      sizes.push_back(metric.bytes);
+    }
+  }
+
   return sizes;
 }
 
 /// The worker's word for it.
 const char* mode_of(Workload::Stream stream) {
-  if (stream == Workload::Stream::fresh_data) return "rally";
+  if (stream == Workload::Stream::fresh_data) {
+    return "rally";
+  }
+
   return stream == Workload::Stream::bursts ? "bursts" : "bandwidth";
 }
 
@@ -33,34 +40,55 @@ std::vector<double> time_one_pass(Job& job, const Workload& workload, bool check
 
   std::vector<double> costs;
   for (const MessageTest& test : tests) {
-    if (test.sizes.empty()) continue;
+    if (test.sizes.empty()) {
+      continue;
+    }
+
     for (const auto& size : job.time_messages(test)) {
-      if (size.wrong_byte) throw unavailable("a message of {} bytes arrived wrong", size.bytes);
+      if (size.wrong_byte) {
+        throw unavailable("a message of {} bytes arrived wrong", size.bytes);
+      }
+
       costs.push_back(std::max(size.microseconds.median, 1e-3));
     }
-    if (workload.notes_conditions) readings.push_back(job.time_cache_line());
+
+    if (workload.notes_conditions) {
+      readings.push_back(job.time_cache_line());
+    }
   }
+
   return costs;
 }
 
 /// The better one, unless the first was several times slower: that is the setting's own cost of cold buffers.
-double cost_of_two_passes(double first, double second) { return first > 3 * second ? first : std::min(first, second); }
+double cost_of_two_passes(double first, double second) {
+  return first > 3 * second ? first : std::min(first, second);
+}
 
 }  // namespace
 
 Trial time_messages(Job& job, const Workload& workload, bool checks_data) {
   // The first touch of each page is a fault, which a long job pays once and a short measurement would pay throughout.
   // Buffers beyond the usual 8 KiB stay cold, as they are in the benchmark by which a user will check the result.
-  if (workload.warms_buffers) job.time_messages({.sizes = {KiB, 4 * KiB, 8 * KiB}, .iterations = 600});
+  if (workload.warms_buffers) {
+    job.time_messages({.sizes = {KiB, 4 * KiB, 8 * KiB}, .iterations = 600});
+  }
 
   std::vector<double> readings;
-  if (workload.notes_conditions) readings.push_back(job.time_cache_line());
+  if (workload.notes_conditions) {
+    readings.push_back(job.time_cache_line());
+  }
+
   Trial trial{time_one_pass(job, workload, checks_data, readings)};
   if (workload.is_timed_twice) {
     const std::vector<double> again = time_one_pass(job, workload, false, readings);
     std::transform(trial.costs.begin(), trial.costs.end(), again.begin(), trial.costs.begin(), cost_of_two_passes);
   }
-  if (!readings.empty()) trial.condition = condition_of(readings);
+
+  if (!readings.empty()) {
+    trial.condition = condition_of(readings);
+  }
+
   return trial;
 }
 
@@ -68,10 +96,13 @@ Trial time_collectives(Job& job, const Workload& workload) {
   Trial trial;
   for (const auto& metric : workload.metrics) {
     const CollectiveTiming timing = job.time_collective({metric.name, metric.bytes, workload.seconds});
-    if (timing.result != CallResult::right)
+    if (timing.result != CallResult::right) {
       throw unavailable("{} of {}: {}", metric.name, format_size(metric.bytes), name_of(timing.result));
+    }
+
     trial.costs.push_back(timing.microseconds);
   }
+
   return trial;
 }
 

@@ -12,15 +12,22 @@ double figure_in(const std::string& output, const regex_t& pattern) {
   std::optional<double> figure;
   for (const auto& line : lines_of(output)) {
     std::array<regmatch_t, 2> groups{};
-    if (regexec(&pattern, line.c_str(), groups.size(), groups.data(), 0) != 0) continue;
+    if (regexec(&pattern, line.c_str(), groups.size(), groups.data(), 0) != 0) {
+      continue;
+    }
+
     const regmatch_t& group = groups[groups[1].rm_so >= 0 ? 1 : 0];
     const auto start = static_cast<std::size_t>(group.rm_so), end = static_cast<std::size_t>(group.rm_eo);
+
     // "[0-9.]+" stops before the exponent of 9.0e-01.
     const bool has_exponent = glob_matches("[eE][-+0-9]*", line.substr(end));
     figure = std::strtod(line.substr(start, has_exponent ? std::string::npos : end - start).c_str(), nullptr);
   }
-  if (!figure || !(*figure > 0) || !std::isfinite(*figure))
+
+  if (!figure || !(*figure > 0) || !std::isfinite(*figure)) {
     throw unavailable("--metric matches no number above 0 in the command's output: {}", excerpt(output));
+  }
+
   return *figure;
 }
 
@@ -37,13 +44,18 @@ UserCommand::UserCommand(const TuneRequest& request)
     : arguments_(request.command), higher_is_better_(request.higher_is_better) {
   if (!request.metric.empty()) {
     auto compiled = std::make_unique<regex_t>();
-    if (regcomp(compiled.get(), request.metric.c_str(), REG_EXTENDED) != 0)
+    if (regcomp(compiled.get(), request.metric.c_str(), REG_EXTENDED) != 0) {
       throw bad_input("--metric '{}' is not an extended regular expression; write one such as 'time: ([0-9.]+)'",
                       request.metric);
+    }
+
     pattern_ = {compiled.release(), [](regex_t* expression) { regfree(std::unique_ptr<regex_t>(expression).get()); }};
   }
-  if (!find_program(request.command[0]))
+
+  if (!find_program(request.command[0])) {
     throw bad_input("cannot run {}: it is not a program, or not on the PATH", request.command[0]);
+  }
+
   launcher_ = as_launcher(request.command[0]);
 }
 
@@ -53,9 +65,10 @@ void UserCommand::require_left_alone(const std::string& variable) const {
     const std::string& option = arguments_[index - 1];
     const std::string& word = arguments_[index];
     const bool takes_pair = has(Strings{"--mca", "-mca", "-genv", "-env"}, option);
-    if ((takes_pair && word == name) || ((takes_pair || option == "-x") && word.starts_with(variable + "=")))
+    if ((takes_pair && word == name) || ((takes_pair || option == "-x") && word.starts_with(variable + "="))) {
       throw bad_input("the command sets {} itself, so no other value of it can be tried; remove that from the command",
                       name);
+    }
   }
 }
 
@@ -77,6 +90,7 @@ double UserCommand::cost_of(const Command& command, double timeout) const {
     throw unavailable("{} {}\n{}", command.arguments[0], ending.describe(),
                       trim(printed.substr(printed.size() - std::min(printed.size(), shown))));
   }
+
   const double cost = pattern_ ? figure_in(printed, *pattern_) : seconds;
   return higher_is_better_ ? 1 / cost : cost;
 }

@@ -111,6 +111,7 @@ struct TuneResult {
       visit("backup", backup);
       visit("resumable", resumable);
     }
+
     visit("findings", findings);
     visit("not_checked", not_checked);
   }

@@ -12,10 +12,16 @@ constexpr double confirmation_launches = the_rule.confirmation_launches();
 /// True if a choice of this dimension was kept.
 bool improve(Search& search, Climb& climb, const Dimension& dimension, double until, const ClimbOptions& options) {
   std::vector<Config> candidates;
-  for (const auto& choice : dimension)
-    if (const Config config = options.complete(merged(climb.best, choice)); config != climb.best)
+  for (const auto& choice : dimension) {
+    if (const Config config = options.complete(merged(climb.best, choice)); config != climb.best) {
       add_unique(candidates, config);
-  if (candidates.empty()) return false;
+    }
+  }
+
+  if (candidates.empty()) {
+    return false;
+  }
+
   search.progress().step(fmt::format("trying {} candidate(s): {}{}", candidates.size(), describe(dimension[0]),
                                      candidates.size() > 1 ? " ..." : ""));
 
@@ -24,7 +30,10 @@ bool improve(Search& search, Climb& climb, const Dimension& dimension, double un
        ranking = search.standings(climb.best, candidates)) {
     const Config winner = ranking[0];
     const Config change = difference(winner, climb.best);
-    if (!search.leads_clearly(climb.best, winner)) break;  // confirming costs more than the race did
+    if (!search.leads_clearly(climb.best, winner)) {
+      break;  // confirming costs more than the race did
+    }
+
     if (const std::string reason = options.veto(winner); !reason.empty()) {
       search.reject(winner, reason);
       continue;
@@ -37,16 +46,27 @@ bool improve(Search& search, Climb& climb, const Dimension& dimension, double un
         search.reject(winner, reason);
         continue;
       }
+
       search.progress().notice(fmt::format("kept {}: {:.2f}x over {} pairs", describe(change),
                                            std::exp(comparison.gain.estimate), comparison.pairs));
       climb.steps.push_back({change, comparison});
       climb.best = winner;
       return true;
     }
-    if (comparison.outcome == Ruling::harmful) search.reject(winner, "it makes some sizes slower");
-    if (comparison.outcome == Ruling::undecided) climb.out_of_time = true;
-    if (comparison.outcome != Ruling::no_gain && comparison.outcome != Ruling::undecided) continue;
-    if (climb.out_of_time || !options.are_unrelated || !search.affords(0, until)) break;
+
+    if (comparison.outcome == Ruling::harmful) {
+      search.reject(winner, "it makes some sizes slower");
+    }
+    if (comparison.outcome == Ruling::undecided) {
+      climb.out_of_time = true;
+    }
+    if (comparison.outcome != Ruling::no_gain && comparison.outcome != Ruling::undecided) {
+      continue;
+    }
+    if (climb.out_of_time || !options.are_unrelated || !search.affords(0, until)) {
+      break;
+    }
+
     std::erase(candidates, winner);
   }
 
@@ -63,20 +83,29 @@ void confirm_whole(Search& search, Climb& climb, const Config& base, double unti
     const bool has_time =
         thorough &&
         search.affords(confirmation_launches * (search.seconds_for(base) + search.seconds_for(climb.best)), until);
-    if (climb.steps.size() == 1 && !has_time) break;
+    if (climb.steps.size() == 1 && !has_time) {
+      break;
+    }
+
     search.progress().step("measuring the result against the defaults once more");
     climb.overall = search.confirm(base, climb.best, {.thorough_until = has_time ? search.deadline() : 0})[0];
-    if (climb.overall.outcome != Ruling::harmful && climb.overall.outcome != Ruling::failed && climb.overall.pairs > 0)
+    if (climb.overall.outcome != Ruling::harmful && climb.overall.outcome != Ruling::failed &&
+        climb.overall.pairs > 0) {
       return;
+    }
 
     search.reject(climb.best,
                   climb.overall.pairs > 0 ? "it makes some sizes slower" : "it could not be confirmed as a whole");
     climb.overall = {};
     climb.best = base;
-    for (std::size_t step = 0; step + 1 < climb.steps.size(); ++step)
+    for (std::size_t step = 0; step + 1 < climb.steps.size(); ++step) {
       climb.best = merged(climb.best, climb.steps[step].change);
+    }
   }
-  if (!climb.steps.empty()) climb.overall = climb.steps[0].comparison;
+
+  if (!climb.steps.empty()) {
+    climb.overall = climb.steps[0].comparison;
+  }
 }
 
 }  // namespace
@@ -85,6 +114,7 @@ Climb climb(Search& search, const Config& base, const std::vector<Dimension>& di
             const ClimbOptions& options) {
   Climb state = options.start.value_or(Climb{base});
   const double deadline = search.deadline();
+
   // A dimension is worth another visit only after another one has changed.
   std::size_t due = dimensions.size();
   for (std::size_t turn = 0; due > 0 && turn < 2 * dimensions.size(); ++turn, --due) {
@@ -97,9 +127,12 @@ Climb climb(Search& search, const Config& base, const std::vector<Dimension>& di
       state.out_of_time = state.out_of_time || turn < dimensions.size();
       break;
     }
-    if (improve(search, state, dimensions[turn % dimensions.size()], until - for_the_whole - confirmation, options))
+
+    if (improve(search, state, dimensions[turn % dimensions.size()], until - for_the_whole - confirmation, options)) {
       due = dimensions.size();
+    }
   }
+
   search.set_deadline(deadline);
   confirm_whole(search, state, base, until, options.thorough);
   return state;

@@ -9,11 +9,15 @@ class PairMaker {
  public:
   void add(Trial trial, bool is_base) {
     auto& others = waiting_[is_base ? 1 : 0];
+
     // Where conditions never settle, pairing by time alone is still sound, only noisier.
     const bool give_up = others.size() > 4 + pairs.size();
     const auto partner = std::find_if(others.rbegin(), others.rend(),
                                       [&](const Trial& other) { return give_up || are_comparable(trial, other); });
-    if (partner == others.rend()) return waiting_[is_base ? 0 : 1].push_back(std::move(trial));
+    if (partner == others.rend()) {
+      return waiting_[is_base ? 0 : 1].push_back(std::move(trial));
+    }
+
     pairs.push_back(is_base ? std::pair{trial, *partner} : std::pair{*partner, trial});
     others.erase(std::next(partner).base());
   }
@@ -39,12 +43,17 @@ std::vector<Comparison> Search::confirm(const Config& base, const Config& candid
   for (bool last_look = false; !last_look && affords_pair(deadline_);) {
     std::vector<bool> open(verdicts.size());
     std::transform(verdicts.begin(), verdicts.end(), open.begin(), is_open);
-    if (!has(open, true)) break;
+    if (!has(open, true)) {
+      break;
+    }
 
     const bool base_first = random_() % 2 == 0;
     for (const bool is_base : {base_first, !base_first}) {
       Trial trial = measure(is_base ? base : candidate);
-      if (!trial.failure.empty()) return std::vector(verdicts.size(), Comparison{Ruling::failed});
+      if (!trial.failure.empty()) {
+        return std::vector(verdicts.size(), Comparison{Ruling::failed});
+      }
+
       maker.add(std::move(trial), is_base);
     }
 
@@ -52,9 +61,12 @@ std::vector<Comparison> Search::confirm(const Config& base, const Config& candid
     MetricGroup group;
     for (std::size_t index = 0; index < verdicts.size(); ++index) {
       group = {group.first + group.count, sizes[index]};
-      if (open[index]) verdicts[index] = judge(maker.pairs, workload_, group, how.demand, last_look);
+      if (open[index]) {
+        verdicts[index] = judge(maker.pairs, workload_, group, how.demand, last_look);
+      }
     }
   }
+
   return verdicts;
 }
 

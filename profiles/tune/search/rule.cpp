@@ -35,20 +35,26 @@ Ruling ruling_on(const Comparison& comparison, const Demand& demand, bool last_l
   };
   const bool is_harmed = any_metric([](const Change& metric) { return metric.is_harmed; });
   const bool is_plainly_harmed = any_metric([](const Change& metric) { return metric.is_plainly_harmed; });
+
   // A doubtful harm earns more pairs first: among many metrics, one often looks bad by chance.
   const bool is_surely_harmed = demand.settles_doubts && any_metric([](const Change& metric) {
                                   return metric.is_harmed && metric.gain.estimate < -std::log(the_rule.plain_harm) &&
                                          metric.gain.high < -std::log(the_rule.sure_harm);
                                 });
-  if (is_plainly_harmed || is_surely_harmed || (is_harmed && last_look)) return Ruling::harmful;
+  if (is_plainly_harmed || is_surely_harmed || (is_harmed && last_look)) {
+    return Ruling::harmful;
+  }
 
   const bool looks_harmed = any_metric([](const Change& metric) { return metric.looks_harmed; });
   const bool is_in_doubt = is_harmed || (demand.settles_doubts && looks_harmed && !last_look);
-  if (!demand.least_gain)
+  if (!demand.least_gain) {
     return !is_in_doubt && comparison.pairs >= the_rule.fewest_pairs ? Ruling::harmless : Ruling::undecided;
+  }
 
   const double worth = std::log(*demand.least_gain);
-  if (!is_in_doubt && comparison.gain.low > 0 && comparison.gain.estimate >= worth) return Ruling::better;
+  if (!is_in_doubt && comparison.gain.low > 0 && comparison.gain.estimate >= worth) {
+    return Ruling::better;
+  }
 
   // What is hopeless is given up early, and the sooner the worse it looks.
   const std::size_t pairs = comparison.pairs;
@@ -62,7 +68,9 @@ Ruling ruling_on(const Comparison& comparison, const Demand& demand, bool last_l
 Comparison judge(const std::vector<TrialPair>& pairs, const Workload& workload, MetricGroup group, const Demand& demand,
                  bool last_look) {
   Comparison comparison{.pairs = pairs.size()};
-  if (pairs.empty()) return comparison;
+  if (pairs.empty()) {
+    return comparison;
+  }
 
   std::vector<double> mean_gains(pairs.size());
   double weights = 0;
@@ -75,15 +83,22 @@ Comparison judge(const std::vector<TrialPair>& pairs, const Workload& workload, 
       gains.push_back(std::log(base.costs[metric] / candidate.costs[metric]));
       mean_gains[gains.size() - 1] += weight * gains.back();
     }
+
     weights += weight;
     const Interval gain = paired_interval(gains, the_rule.gain_risk);
     Change change{median(before), median(before) / std::exp(gain.estimate), gain};
     const bool is_bystander = !demand.is_bystander.empty() && demand.is_bystander.at(metric);
-    if (!workload.metrics[metric].is_advisory) assess_harm(change, gains, demand, is_bystander);
+    if (!workload.metrics[metric].is_advisory) {
+      assess_harm(change, gains, demand, is_bystander);
+    }
+
     comparison.metrics.push_back(change);
   }
 
-  for (double& gain : mean_gains) gain /= weights;
+  for (double& gain : mean_gains) {
+    gain /= weights;
+  }
+
   comparison.gain = paired_interval(mean_gains, the_rule.gain_risk);
   comparison.outcome = ruling_on(comparison, demand, last_look);
   return comparison;

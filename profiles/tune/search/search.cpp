@@ -20,19 +20,27 @@ Trial Search::measure(const Config& config) {
   const double start = runner_.clock();
   Trial trial = runner_.measure(workload_, config, origin_);
   ++launches_;
-  for (const auto& variable : keys_of(difference(config, origin_))) add_unique(searched_, variable);
+  for (const auto& variable : keys_of(difference(config, origin_))) {
+    add_unique(searched_, variable);
+  }
+
   if (!trial.failure.empty()) {
     rejected_[config] = trial.failure;
     progress_.step(fmt::format("skipped {}: {}", describe(config), trial.failure.substr(0, 160)));
   } else {
     latest_seconds_ = seconds_[config] = runner_.clock() - start;
   }
+
   return trial;
 }
 
 void Search::enter(const Config& config, double until) {
-  if (rejected_.contains(config) || !affords(seconds_for(config), until)) return;
-  if (Trial trial = measure(config); trial.failure.empty()) trials_[config].push_back(std::move(trial));
+  if (rejected_.contains(config) || !affords(seconds_for(config), until)) {
+    return;
+  }
+  if (Trial trial = measure(config); trial.failure.empty()) {
+    trials_[config].push_back(std::move(trial));
+  }
 }
 
 double Search::seconds_for(const Config& config) const {
@@ -41,15 +49,23 @@ double Search::seconds_for(const Config& config) const {
 
 Strings Search::searched_variables() const {
   Strings names;
-  for (const auto& variable : searched_) names.emplace_back(without_prefix(variable, "OMPI_MCA_"));
+  for (const auto& variable : searched_) {
+    names.emplace_back(without_prefix(variable, "OMPI_MCA_"));
+  }
+
   return names;
 }
 
 std::vector<Trial> Search::usual_trials(const Config& config) {
   std::vector<double> conditions;
-  for (const auto& entry : trials_)
-    for (const auto& trial : entry.second)
-      if (trial.condition > 0) conditions.push_back(trial.condition);
+  for (const auto& entry : trials_) {
+    for (const auto& trial : entry.second) {
+      if (trial.condition > 0) {
+        conditions.push_back(trial.condition);
+      }
+    }
+  }
+
   const double usual = quantile(conditions, 0.5);
 
   std::vector<Trial> trials = trials_[config];
@@ -62,11 +78,16 @@ std::vector<double> Search::gains(const Config& base, const Config& candidate, C
   for (const auto& trial : conditions == Conditions::usual ? usual_trials(candidate) : trials_[candidate]) {
     std::vector<Trial> peers = trials_[base];
     std::erase_if(peers, [&](const Trial& peer) { return !are_comparable(trial, peer); });
-    if (peers.empty()) continue;
+    if (peers.empty()) {
+      continue;
+    }
+
     by_metric.resize(trial.costs.size());
-    for (std::size_t metric = 0; metric < trial.costs.size(); ++metric)
+    for (std::size_t metric = 0; metric < trial.costs.size(); ++metric) {
       by_metric[metric].push_back(std::log(typical_cost(peers, metric) / trial.costs[metric]));
+    }
   }
+
   std::vector<double> typical(by_metric.size());
   std::transform(by_metric.begin(), by_metric.end(), typical.begin(), median);
   return typical;
@@ -75,21 +96,29 @@ std::vector<double> Search::gains(const Config& base, const Config& candidate, C
 /// Harm counts double, so that a candidate which the rule would refuse does not win the race.
 double Search::score_of(const Config& base, const Config& candidate) {
   std::vector<double> figures = gains(base, candidate);
-  for (double& gain : figures) gain += std::min(0.0, gain + std::log(the_rule.harm));
+  for (double& gain : figures) {
+    gain += std::min(0.0, gain + std::log(the_rule.harm));
+  }
+
   return workload_.mean_of(figures);
 }
 
 double Search::scatter_of(const Config& config) {
   const std::vector<Trial>& trials = trials_[config];
   std::vector<double> differences;
-  for (std::size_t first = 0; first < trials.size(); ++first)
+  for (std::size_t first = 0; first < trials.size(); ++first) {
     for (std::size_t second = first + 1; second < trials.size(); ++second) {
-      if (!are_comparable(trials[first], trials[second])) continue;
+      if (!are_comparable(trials[first], trials[second])) {
+        continue;
+      }
+
       std::vector<double> ratios(trials[first].costs.size());
       std::transform(trials[first].costs.begin(), trials[first].costs.end(), trials[second].costs.begin(),
                      ratios.begin(), [](double a, double b) { return std::log(a / b); });
       differences.push_back(std::abs(workload_.mean_of(ratios)));
     }
+  }
+
   return median(differences);
 }
 
@@ -100,8 +129,10 @@ bool Search::leads_clearly(const Config& base, const Config& candidate) {
 std::vector<double> Search::typical_costs(const Config& config) {
   const std::vector<Trial>& trials = trials_[config];
   std::vector<double> typical;
-  for (std::size_t metric = 0; !trials.empty() && metric < trials[0].costs.size(); ++metric)
+  for (std::size_t metric = 0; !trials.empty() && metric < trials[0].costs.size(); ++metric) {
     typical.push_back(typical_cost(trials, metric));
+  }
+
   return typical;
 }
 
@@ -117,9 +148,15 @@ std::vector<Config> Search::race(const Config& base, const std::vector<Config>& 
 
   for (int round = 0; round < most_rounds && !alive.empty(); ++round) {
     std::vector<Config> order = alive;
-    if (round >= deciding_rounds) std::erase_if(order, std::not_fn(is_unjudged));
+    if (round >= deciding_rounds) {
+      std::erase_if(order, std::not_fn(is_unjudged));
+    }
+
     // The likeliest candidates come first, in case time runs out within the first round.
-    if (round > 0) std::shuffle(order.begin(), order.end(), random_);
+    if (round > 0) {
+      std::shuffle(order.begin(), order.end(), random_);
+    }
+
     order.insert(order.begin() + static_cast<long>(trials_[base].empty() ? 0 : random_() % order.size()), base);
     for (const auto& config : order) {
       // The first round may run over its share: a candidate never tried is a worse loss than a later stage's time.
@@ -128,10 +165,14 @@ std::vector<Config> Search::race(const Config& base, const std::vector<Config>& 
     }
 
     for (const auto& config : alive) {
-      if (gains(base, config).empty()) continue;
+      if (gains(base, config).empty()) {
+        continue;
+      }
+
       scores[config] = score_of(base, config);
       judged_.emplace(base, config);
     }
+
     const double least = round == 0 ? -std::log(the_rule.clear_loss) : 0;
     std::erase_if(alive, [&](const Config& config) { return rejected_.contains(config) || standing(config) < least; });
     std::stable_sort(alive.begin(), alive.end(),
@@ -140,8 +181,11 @@ std::vector<Config> Search::race(const Config& base, const std::vector<Config>& 
     const auto unjudged = static_cast<std::size_t>(std::count_if(alive.begin(), alive.end(), is_unjudged));
     const std::size_t better_half = std::max<std::size_t>(2, (alive.size() - unjudged + 1) / 2);
     alive.resize(std::min(alive.size(), unjudged + better_half));
-    if (round > 0 && unjudged == 0 && (alive.size() == 1 || round + 1 >= deciding_rounds)) break;
+    if (round > 0 && unjudged == 0 && (alive.size() == 1 || round + 1 >= deciding_rounds)) {
+      break;
+    }
   }
+
   return rank(base, alive, candidates);
 }
 
@@ -151,17 +195,30 @@ void Search::sample(const Config& base, const std::vector<Config>& configs, int 
   for (int round = 0; round < rounds + spare_rounds; ++round) {
     std::vector<Config> order = configs;
     std::erase_if(order, [&](const Config& config) { return rejected_.contains(config); });
+
     // Half a round would favour some, so a round that does not fit is only for those of which nothing is known.
     const bool is_whole = round < rounds && affords(seconds_for(base) * static_cast<double>(order.size() + 1), until);
-    if (!is_whole)
+    if (!is_whole) {
       std::erase_if(order, [&](const Config& config) { return !gains(base, config, Conditions::any).empty(); });
-    if (order.empty()) break;
+    }
+    if (order.empty()) {
+      break;
+    }
 
-    if (round > 0) std::shuffle(order.begin(), order.end(), random_);
+    if (round > 0) {
+      std::shuffle(order.begin(), order.end(), random_);
+    }
+
     order.insert(order.begin() + static_cast<long>(trials_[base].empty() ? 0 : order.size() / 2), base);
+
     // Every gain is over the base, so its noise would be in all of them.
-    if (order.size() > 4) order.push_back(base);
-    for (const auto& config : order) enter(config, at_latest);
+    if (order.size() > 4) {
+      order.push_back(base);
+    }
+
+    for (const auto& config : order) {
+      enter(config, at_latest);
+    }
   }
 }
 
@@ -174,13 +231,18 @@ std::vector<Config> Search::rank(const Config& base, std::vector<Config> alive, 
     return rejected_.contains(config) || workload_.mean_of(gains(base, config)) < std::log(the_rule.least_gain);
   });
   std::map<Config, double> scores;
-  for (const auto& config : alive) scores[config] = score_of(base, config);
+  for (const auto& config : alive) {
+    scores[config] = score_of(base, config);
+  }
+
   std::stable_sort(alive.begin(), alive.end(), [&](const Config& a, const Config& b) { return scores[a] > scores[b]; });
 
   const auto position = [&](const Config& config) { return std::find(candidates.begin(), candidates.end(), config); };
   if (alive.size() > 1 && scores[alive[0]] - scores[alive[1]] < std::log(the_rule.tie) &&
-      position(alive[1]) < position(alive[0]))
+      position(alive[1]) < position(alive[0])) {
     std::swap(alive[0], alive[1]);
+  }
+
   return alive;
 }
 

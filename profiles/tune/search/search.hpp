@@ -55,6 +55,7 @@ class Search {
   [[nodiscard]] bool was_judged(const Config& base, const Config& candidate) const {
     return judged_.contains({base, candidate});
   }
+
   /// Whether its lead over the base is more than the best of several gets through luck alone.
   bool leads_clearly(const Config& base, const Config& candidate);
   /// The median of each metric in the races so far.
@@ -72,6 +73,7 @@ class Search {
   [[nodiscard]] std::string rejection_of(const Config& config) const {
     return rejected_.contains(config) ? rejected_.at(config) : "";
   }
+
   /// The variables in which a config that was launched differs from the origin.
   [[nodiscard]] Strings searched_variables() const;
   /// Whether any candidate ran to its end.

@@ -15,8 +15,10 @@ constexpr double seconds_for_a_collective = 8e-3;
 
 std::string describe(const Config& config) {
   Strings words;
-  for (const auto& [name, value] : config)
+  for (const auto& [name, value] : config) {
     words.push_back(fmt::format("{}={}", without_prefix(name, "OMPI_MCA_"), value));
+  }
+
   return words.empty() ? "the defaults" : join(words, " ");
 }
 
@@ -32,6 +34,7 @@ double Workload::mean_of(const std::vector<double>& figures) const {
     sum += metrics.at(index).weight * figures[index];
     weights += metrics.at(index).weight;
   }
+
   return weights > 0 ? sum / weights : 0;
 }
 
@@ -48,18 +51,28 @@ Workload message_workload(const std::string& name, const Placement& placement, S
                     .seconds = is_on_node ? 2.5e-3 : 8e-3,
                     .stream = span == Span::unknown_network ? Workload::Stream::bursts : Workload::Stream::one_buffer,
                     .notes_conditions = is_on_node};
-  for (const auto bytes : chosen) workload.metrics.push_back({"latency", bytes});
+  for (const auto bytes : chosen) {
+    workload.metrics.push_back({"latency", bytes});
+  }
+
   // Over a network, a stream of large messages takes long and says no more than one of them does.
-  for (const auto bytes : chosen)
-    if (is_on_node || bytes < MiB || chosen.size() == 1) workload.metrics.push_back({"bandwidth", bytes});
+  for (const auto bytes : chosen) {
+    if (is_on_node || bytes < MiB || chosen.size() == 1) {
+      workload.metrics.push_back({"bandwidth", bytes});
+    }
+  }
+
   return workload;
 }
 
 Workload fine_message_workload(const std::string& name, const Placement& placement, Span span, std::uint64_t largest,
                                const std::vector<std::uint64_t>& sizes) {
   std::set<std::uint64_t> all(sizes.begin(), sizes.end());
-  for (const auto bytes : parse_sizes("8,64,512,1k:4m,3k:768k"))
-    if (bytes <= largest) all.insert(bytes);
+  for (const auto bytes : parse_sizes("8,64,512,1k:4m,3k:768k")) {
+    if (bytes <= largest) {
+      all.insert(bytes);
+    }
+  }
 
   const bool is_on_node = span == Span::node;
   Workload workload = message_workload(name, placement, span, {all.begin(), all.end()});
@@ -73,18 +86,24 @@ Workload fine_message_workload(const std::string& name, const Placement& placeme
   std::erase_if(workload.metrics, [&](const Metric& metric) {
     return metric.name == "bandwidth" && !has(streamed, metric.bytes) && !has(sizes, metric.bytes);
   });
+
   // Each doubling of the size counts alike.
   for (Metric& metric : workload.metrics) {
     const bool is_half_step = metric.bytes >= 2 * KiB && metric.bytes < MiB;
-    if (!sizes.empty())
+    if (!sizes.empty()) {
       metric.weight = has(sizes, metric.bytes) ? 1 : 0;
-    else if (metric.name == "latency" && !is_half_step)
+    } else if (metric.name == "latency" && !is_half_step) {
       metric.weight = 2;
+    }
   }
+
   // Benchmarks such as osu_bw send like this. It flatters a copy by the kernel, so it must not decide.
-  if (is_on_node)
-    for (const auto bytes : {64 * KiB, 256 * KiB, 2 * MiB})
+  if (is_on_node) {
+    for (const auto bytes : {64 * KiB, 256 * KiB, 2 * MiB}) {
       workload.metrics.push_back({one_buffer_bandwidth, bytes, 0, true});
+    }
+  }
+
   return workload;
 }
 

@@ -15,11 +15,15 @@ Config variant(int algorithm, std::uint64_t fanout, std::uint64_t segment) {
           {"segment", std::to_string(segment)}};
 }
 
-std::uint64_t number_in(const Config& config, const char* key) { return std::stoull(config.at(key)); }
+std::uint64_t number_in(const Config& config, const char* key) {
+  return std::stoull(config.at(key));
+}
 
 bool takes_segments(const std::string& collective, const std::string& algorithm) {
-  if (collective == "bcast" || collective == "reduce")
+  if (collective == "bcast" || collective == "reduce") {
     return !mentions(algorithm, "linear") && !algorithm.starts_with("scatter") && algorithm != "rabenseifner";
+  }
+
   return algorithm == "segmented_ring" || (collective == "gather" && algorithm == "linear_sync");
 }
 
@@ -35,11 +39,15 @@ class AlgorithmRace {
     context_.runner.open_session(placement_);
     result_.launches = 1;
     for (std::size_t index = 0; index < tuned_collectives.size(); ++index) {
-      if (!has_time(tuned_collectives[index], end_)) continue;
+      if (!has_time(tuned_collectives[index], end_)) {
+        continue;
+      }
+
       const double now = context_.budget.now();
       screen(tuned_collectives[index],
              now + (end_ - now) * std::min(1.0, 2.0 / static_cast<double>(tuned_collectives.size() - index)));
     }
+
     return result_;
   }
 
@@ -51,7 +59,10 @@ class AlgorithmRace {
   };
 
   bool has_time(const std::string& collective, double until) {
-    if (context_.budget.now() < until) return true;
+    if (context_.budget.now() < until) {
+      return true;
+    }
+
     add_unique(result_.unfinished, collective);
     return false;
   }
@@ -84,14 +95,25 @@ class AlgorithmRace {
   /// The fastest of the candidates, or the base.
   Winner fastest(const std::string& collective, std::uint64_t bytes, const Config& base,
                  const std::vector<Config>& candidates, double until) {
-    if (candidates.empty()) return {base};
+    if (candidates.empty()) {
+      return {base};
+    }
+
     const Workload workload = workload_for(collective, bytes);
     Search search(context_.runner, workload, built_in_, end_, context_.labelled(workload.name));
     const auto ranking = search.race(base, candidates, until, 0);
-    if (!search.searched_variables().empty()) add_unique(result_.variables, "coll_tuned_" + collective + "_algorithm");
-    for (const auto& [choice, reason] : search.rejected())
+    if (!search.searched_variables().empty()) {
+      add_unique(result_.variables, "coll_tuned_" + collective + "_algorithm");
+    }
+
+    for (const auto& [choice, reason] : search.rejected()) {
       result_.rejected.push_back({workload.name + ": " + describe(choice), reason});
-    if (ranking.empty()) return {base};
+    }
+
+    if (ranking.empty()) {
+      return {base};
+    }
+
     return {ranking[0], search.typical_costs(base).at(0), search.typical_costs(ranking[0]).at(0)};
   }
 
@@ -100,22 +122,35 @@ class AlgorithmRace {
         context_.site.variables.parameter_of("OMPI_MCA_coll_tuned_" + collective + "_algorithm")->enumerators;
     std::vector<Config> candidates;
     for (const auto& [name, id] : algorithms) {
-      if (id == 0 || (name == "two_proc" && placement_.ranks != 2)) continue;
+      if (id == 0 || (name == "two_proc" && placement_.ranks != 2)) {
+        continue;
+      }
+
       const bool segmented = takes_segments(collective, name) && bytes > 32 * KiB;
       candidates.push_back(variant(static_cast<int>(id), name == "chain" ? 2 : 0, segmented ? 32 * KiB : 0));
     }
+
     Winner winner = fastest(collective, bytes, built_in_, candidates, until);
-    if (winner.choice == built_in_) return winner;
+    if (winner.choice == built_in_) {
+      return winner;
+    }
+
     const std::string& algorithm = find_by(algorithms, &std::pair<std::string, std::int64_t>::second,
                                            static_cast<std::int64_t>(number_in(winner.choice, "algorithm")))
                                        ->first;
     candidates.clear();
-    for (const std::uint64_t segment : {0 * KiB, 8 * KiB, 128 * KiB})
-      if (takes_segments(collective, algorithm) && segment < bytes && segment != number_in(winner.choice, "segment"))
+    for (const std::uint64_t segment : {0 * KiB, 8 * KiB, 128 * KiB}) {
+      if (takes_segments(collective, algorithm) && segment < bytes && segment != number_in(winner.choice, "segment")) {
         candidates.push_back(merged(winner.choice, {{"segment", std::to_string(segment)}}));
-    for (const int fanout : {1, 4, 8})
-      if (algorithm == "chain" && fanout < placement_.ranks)
+      }
+    }
+
+    for (const int fanout : {1, 4, 8}) {
+      if (algorithm == "chain" && fanout < placement_.ranks) {
         candidates.push_back(merged(winner.choice, {{"fanout", std::to_string(fanout)}}));
+      }
+    }
+
     const Winner refined = fastest(collective, bytes, winner.choice, candidates, until);
     return {refined.choice, winner.before, winner.after * refined.after / refined.before};
   }
@@ -125,26 +160,37 @@ class AlgorithmRace {
                           const Config& above, double until) {
     while (high > 2 * low) {
       const std::uint64_t middle = std::max(2 * low, low << ((std::bit_width(high) - std::bit_width(low)) / 2));
-      if (below == above) return middle;
+      if (below == above) {
+        return middle;
+      }
+
       // The built-in choice keeps a tie.
       const bool defends = above == built_in_;
       const Winner winner = fastest(collective, middle, defends ? above : below, {defends ? below : above}, until);
       (winner.choice == above ? high : low) = middle;
     }
+
     return high;
   }
 
   /// A rule from `low` up to but not including `end`, for a winner at `anchor`, to be confirmed at the given sizes.
   void propose(const std::string& collective, const Winner& winner, std::uint64_t anchor, std::uint64_t low,
                std::uint64_t end, const std::vector<std::uint64_t>& sizes) {
-    if (winner.choice == built_in_ || low >= end) return;
+    if (winner.choice == built_in_ || low >= end) {
+      return;
+    }
+
     Proposal proposal{rule_for(collective, winner.choice, low, end - 1), {}, std::log(winner.before / winner.after), 0};
     for (const auto bytes : sizes) {
-      if (!proposal.metrics.empty() && bytes <= proposal.metrics.back().bytes) continue;
+      if (!proposal.metrics.empty() && bytes <= proposal.metrics.back().bytes) {
+        continue;
+      }
+
       proposal.metrics.push_back({collective, bytes});
       const double scale = anchor < 8 * KiB ? 1 : static_cast<double>(bytes) / static_cast<double>(anchor);
       proposal.seconds += seconds_to_time_collective(scale * (winner.before + winner.after) / 2);
     }
+
     result_.proposals.push_back(proposal);
   }
 
@@ -152,11 +198,16 @@ class AlgorithmRace {
     context_.labelled(context_.name).step("racing the algorithms of " + collective);
     std::vector<std::uint64_t> anchors =
         context_.site.request.sizes.empty() ? parse_sizes("128,8k,256k,2m") : context_.site.request.sizes;
-    if (collective == "barrier") anchors = {0};
+    if (collective == "barrier") {
+      anchors = {0};
+    }
+
     std::vector<Winner> winners(anchors.size(), {built_in_});
     for (std::size_t index = anchors.size();
-         index-- > 0 && has_time(collective, until);)  // large messages have the most to gain
+         index-- > 0 && has_time(collective, until);) {  // large messages have the most to gain
       winners[index] = best_at(collective, anchors[index], until);
+    }
+
     std::uint64_t low = anchors[0] > KiB ? anchors[0] / 2 : 0;
     for (std::size_t index = 0; index < anchors.size(); ++index) {
       const std::uint64_t anchor = anchors[index];

@@ -20,20 +20,27 @@ class CollectiveStage {
 
   StageResult run() {
     const Inspection& job = context_.paths.of(placement_);
-    if (auto result = skipped_if_crowded(context_.name, job)) return *result;
+    if (auto result = skipped_if_crowded(context_.name, job)) {
+      return *result;
+    }
+
     placement_.pinned = context_.site.mpi.pinned_choice(job.path);
+
     // The path is that between two ranks, and such a job has others.
     const bool has_both_paths =
         placement_.hosts.size() > 1 && std::cmp_greater(placement_.ranks, placement_.hosts.size());
-    if (has_both_paths && !job.path.uses_ucx()) placement_.pinned.erase("OMPI_MCA_btl");
+    if (has_both_paths && !job.path.uses_ucx()) {
+      placement_.pinned.erase("OMPI_MCA_btl");
+    }
 
-    if (!find_way_to_fire())
+    if (!find_way_to_fire()) {
       return skipped(
           context_.name,
           "a trial rule did not fire: another component, such as hcoll or ucc, takes the collectives, or the nodes "
           "cannot read " +
               cache_folder().string(),
           "set XDG_CACHE_HOME to a shared folder; to give a component up for every job, add: --mca coll ^hcoll,ucc");
+    }
 
     // Racing is of no use without the time to confirm a few rules afterwards.
     const Budget& budget = context_.budget;
@@ -48,6 +55,7 @@ class CollectiveStage {
       result.is_cut_short = true;
       return result;
     }
+
     const double until = std::max(budget.until(), start + 1.25 * to_confirm);
     race_ = race_algorithms(context_, placement_, until - std::max(to_confirm, 0.45 * (until - start)));
     return conclude(most_promising(until), until);
@@ -60,7 +68,10 @@ class CollectiveStage {
     CollectiveRule trial{"bcast", ranks, ranks, 1024, 1024};
     const Firing plain = context_.runner.try_firing(placement_, context_.base, {trial});
     launch_seconds_ = plain.seconds;
-    if (plain.fired.at(0)) return true;
+    if (plain.fired.at(0)) {
+      return true;
+    }
+
     trial.bypass_han = bypasses_han_ = context_.site.nodes[0].built("coll", "han");
     return bypasses_han_ && context_.runner.try_firing(placement_, context_.base, {trial}).fired.at(0);
   }
@@ -68,7 +79,10 @@ class CollectiveStage {
   /// For one launch that times them all.
   [[nodiscard]] double seconds_for(const std::vector<Proposal>& proposals) const {
     double seconds = launch_seconds_;
-    for (const auto& proposal : proposals) seconds += proposal.seconds;
+    for (const auto& proposal : proposals) {
+      seconds += proposal.seconds;
+    }
+
     return seconds;
   }
 
@@ -85,19 +99,29 @@ class CollectiveStage {
       add_unique(race_.unfinished, least->rule.collective);
       chosen.erase(least);
     }
-    for (auto& proposal : chosen) proposal.rule.bypass_han = bypasses_han_ && han_takes(proposal.rule.collective);
+
+    for (auto& proposal : chosen) {
+      proposal.rule.bypass_han = bypasses_han_ && han_takes(proposal.rule.collective);
+    }
+
     return chosen;
   }
 
   StageResult conclude(const std::vector<Proposal>& proposals, double until) {
     StageResult result{
         {.name = context_.name, .variables = race_.variables, .launches = race_.launches, .rejected = race_.rejected}};
-    if (!proposals.empty()) confirm(proposals, until, result);
+    if (!proposals.empty()) {
+      confirm(proposals, until, result);
+    }
+
     const Strings& unfinished = race_.unfinished;
     result.report.outcome = !result.rules.empty() ? StageOutcome::improved
                             : !unfinished.empty() ? StageOutcome::out_of_time
                                                   : StageOutcome::defaults;
-    if (unfinished.empty()) return result;
+    if (unfinished.empty()) {
+      return result;
+    }
+
     note_out_of_time(result, "unfinished: " + join(unfinished),
                      2 * the_rule.confirmation_launches() * seconds_for(race_.proposals));
     result.not_checked.push_back(
@@ -115,10 +139,12 @@ class CollectiveStage {
       append(metrics, proposal.metrics);
       how.groups.push_back(proposal.metrics.size());
     }
+
     const std::vector<bool> fired = context_.runner.try_firing(placement_, context_.base, rules).fired;
 
     Search search = context_.search_on(collective_workload(context_.name, placement_, metrics));
     search.progress().step(fmt::format("confirming {} rule(s)", rules.size()));
+
     // Past its share only for the fewest pairs that can decide, since other rank counts may follow.
     search.set_deadline(
         std::min(search.deadline(),
@@ -127,11 +153,17 @@ class CollectiveStage {
         search.confirm(context_.base, merged(context_.base, context_.runner.put_on_trial(rules)), how);
 
     for (std::size_t index = 0; index < rules.size(); ++index) {
-      if (verdicts[index].outcome == Ruling::undecided) add_unique(race_.unfinished, rules[index].collective);
-      if (!fired[index]) result.report.rejected.push_back({title_of(rules[index]), "the rule does not fire"});
-      if (fired[index] && verdicts[index].outcome == Ruling::better)
+      if (verdicts[index].outcome == Ruling::undecided) {
+        add_unique(race_.unfinished, rules[index].collective);
+      }
+      if (!fired[index]) {
+        result.report.rejected.push_back({title_of(rules[index]), "the rule does not fire"});
+      }
+      if (fired[index] && verdicts[index].outcome == Ruling::better) {
         keep(proposals[index], search.workload(), verdicts[index], result);
+      }
     }
+
     append(result.report.rejected, rejections_of(search, context_.base));
     result.report.launches += search.launches();
   }
@@ -167,6 +199,7 @@ StageResults tune_collectives(const StageContext& context) {
     const auto too_late = results.empty() ? std::nullopt : skipped_if_too_late(own);
     results.push_back(too_late ? *too_late : CollectiveStage(own, ranks).run());
   }
+
   return results;
 }
 

@@ -12,14 +12,20 @@ namespace {
 constexpr std::uint64_t lowest_threshold = 2 * KiB;
 
 /// Leaves room for a header, and for programs that send a little more than a round size.
-std::uint64_t just_above(std::uint64_t bytes) { return bytes + bytes / 8; }
+std::uint64_t just_above(std::uint64_t bytes) {
+  return bytes + bytes / 8;
+}
 
 }  // namespace
 
 Curves::Curves(Search& search, std::vector<Config> variants, Maker make)
     : search_(search), variants_(std::move(variants)), make_(std::move(make)), measured_(variants_.size()) {
-  for (const Metric& metric : workload().metrics)
-    if (metric.bytes >= lowest_threshold) add_unique(sizes_, metric.bytes);
+  for (const Metric& metric : workload().metrics) {
+    if (metric.bytes >= lowest_threshold) {
+      add_unique(sizes_, metric.bytes);
+    }
+  }
+
   std::sort(sizes_.begin(), sizes_.end());
 }
 
@@ -29,32 +35,49 @@ void Curves::measure(bool with_unchanged, int rounds, double until, double at_la
   std::vector<Config> probes = {make_({}, lowest_threshold)};
   for (const Config& variant : variants_) {
     probes.push_back(make_(variant, highest));
-    if (with_unchanged && !variant.empty()) probes.push_back(make_(variant, std::nullopt));
+    if (with_unchanged && !variant.empty()) {
+      probes.push_back(make_(variant, std::nullopt));
+    }
   }
+
   search_.sample(base, probes, rounds, until, at_latest);
 
   rendezvous_ = gains_of(probes[0]);
-  for (std::size_t index = 0; index < variants_.size(); ++index)
+  for (std::size_t index = 0; index < variants_.size(); ++index) {
     measured_[index] = {gains_of(make_(variants_[index], highest)), gains_of(make_(variants_[index], std::nullopt))};
+  }
+
   measured_[0].unchanged.assign(workload().metrics.size(), 0);
   is_complete_ = std::all_of(probes.begin(), probes.begin() + 2, [&](const Config& probe) {
     return search_.rejected().contains(probe) || !gains_of(probe).empty();
   });
-  for (const Metric& metric : workload().metrics)
-    if (!base_thresholds_.contains(metric.name)) base_thresholds_[metric.name] = estimate_base_threshold(metric.name);
+  for (const Metric& metric : workload().metrics) {
+    if (!base_thresholds_.contains(metric.name)) {
+      base_thresholds_[metric.name] = estimate_base_threshold(metric.name);
+    }
+  }
 }
 
 std::vector<double> Curves::gains_of(const Config& probe) const {
   std::vector<double> gains = search_.gains(make_({}, std::nullopt), probe, Conditions::any);
-  if (gains.empty() || workload().span == Span::node) return gains;
+  if (gains.empty() || workload().span == Span::node) {
+    return gains;
+  }
 
   // Through the kernel, a whole launch is often faster or slower than the next. No probe changes the smallest sizes,
   // so they show by how much.
   std::vector<double> of_smallest;
-  for (std::size_t index = 0; index < gains.size(); ++index)
-    if (workload().metrics[index].bytes < lowest_threshold) of_smallest.push_back(gains[index]);
+  for (std::size_t index = 0; index < gains.size(); ++index) {
+    if (workload().metrics[index].bytes < lowest_threshold) {
+      of_smallest.push_back(gains[index]);
+    }
+  }
+
   const double drift = median(of_smallest);
-  for (double& gain : gains) gain -= drift;
+  for (double& gain : gains) {
+    gain -= drift;
+  }
+
   return gains;
 }
 
@@ -68,10 +91,14 @@ std::uint64_t Curves::estimate_base_threshold(const std::string& metric_name) co
     double sum = 0;
     for (std::size_t index = 0; index < workload().metrics.size(); ++index) {
       const Metric& metric = workload().metrics[index];
-      if (metric.name != metric_name) continue;
+      if (metric.name != metric_name) {
+        continue;
+      }
+
       const std::vector<double>& curve = metric.bytes < threshold ? measured_[0].eager : rendezvous_;
       sum += curve.empty() ? unknown : std::abs(curve[index]);
     }
+
     return sum;
   };
   return *std::min_element(candidates.begin(), candidates.end(),
@@ -83,9 +110,14 @@ std::vector<std::uint64_t> Curves::thresholds() const {
   const std::uint64_t base_threshold = base_thresholds_.at("latency");
   std::vector<std::uint64_t> thresholds;
   for (const std::uint64_t bytes : sizes_) {
-    if (bytes <= base_threshold) thresholds.push_back(bytes);
-    if (bytes >= base_threshold) thresholds.push_back(just_above(bytes));
+    if (bytes <= base_threshold) {
+      thresholds.push_back(bytes);
+    }
+    if (bytes >= base_threshold) {
+      thresholds.push_back(just_above(bytes));
+    }
   }
+
   return thresholds;
 }
 
@@ -95,19 +127,29 @@ bool Curves::uses_rendezvous(const Metric& metric, Threshold threshold) const {
 
 std::vector<double> Curves::predict(std::size_t variant, Threshold threshold) const {
   const Measured& measured = measured_.at(variant);
-  if (!threshold) return measured.unchanged;
+  if (!threshold) {
+    return measured.unchanged;
+  }
 
   const std::vector<bool> is_bystander = bystanders(variant, threshold);
   std::vector<double> gains(is_bystander.size());
   for (std::size_t index = 0; index < gains.size(); ++index) {
     const Metric& metric = workload().metrics[index];
     const bool is_rendezvous = uses_rendezvous(metric, threshold);
+
     // Where nothing changes, whatever was measured is noise.
-    if (is_bystander[index] || (is_rendezvous && uses_rendezvous(metric, std::nullopt))) continue;
+    if (is_bystander[index] || (is_rendezvous && uses_rendezvous(metric, std::nullopt))) {
+      continue;
+    }
+
     const std::vector<double>& curve = is_rendezvous ? rendezvous_ : measured.eager;
-    if (curve.empty()) return {};
+    if (curve.empty()) {
+      return {};
+    }
+
     gains[index] = curve[index];
   }
+
   return gains;
 }
 
@@ -115,14 +157,21 @@ double Curves::worst_harm_in(const std::vector<double>& gains) const {
   const std::vector<Metric>& metrics = workload().metrics;
   double worst = 0;
   for (std::size_t index = 0; index < gains.size(); ++index) {
-    if (metrics[index].is_advisory) continue;
+    if (metrics[index].is_advisory) {
+      continue;
+    }
+
     // A few launches often make one size look bad. The harm that a neighbour shares counts in full, the rest by half.
     double shared = 0;
-    for (const std::size_t neighbour : {index - 1, index + 1})
-      if (neighbour < gains.size() && metrics[neighbour].name == metrics[index].name)
+    for (const std::size_t neighbour : {index - 1, index + 1}) {
+      if (neighbour < gains.size() && metrics[neighbour].name == metrics[index].name) {
         shared = std::max(shared, std::min(-gains[index], -gains[neighbour]));
+      }
+    }
+
     worst = std::max(worst, (shared - gains[index]) / 2);
   }
+
   return worst;
 }
 
@@ -134,6 +183,7 @@ std::vector<bool> Curves::bystanders(std::size_t variant, Threshold threshold) c
     const bool keeps_protocol = uses_rendezvous(metric, threshold) == uses_rendezvous(metric, std::nullopt);
     is_bystander.push_back(keeps_protocol && (variant == 0 || metric.bytes < usual_segment));
   }
+
   return is_bystander;
 }
 

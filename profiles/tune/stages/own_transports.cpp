@@ -8,7 +8,10 @@ StageResult tune_own_transport(const StageContext& context, bool between_nodes) 
   const Site& site = context.site;
   Placement placement = site.two_ranks(between_nodes);
   const Inspection& job = context.paths.of(placement);
-  if (auto result = skipped_if_crowded(context.name, job)) return *result;
+  if (auto result = skipped_if_crowded(context.name, job)) {
+    return *result;
+  }
+
   placement.pinned = site.mpi.pinned_choice(job.path);
 
   const SearchSpace space({site.mpi.name()}, site.variables);
@@ -33,8 +36,12 @@ StageResult tune_own_transport(const StageContext& context, bool between_nodes) 
 
 }  // namespace
 
-StageResults tune_shared_memory(const StageContext& context) { return {tune_own_transport(context, false)}; }
+StageResults tune_shared_memory(const StageContext& context) {
+  return {tune_own_transport(context, false)};
+}
 
-StageResults tune_tcp(const StageContext& context) { return {tune_own_transport(context, true)}; }
+StageResults tune_tcp(const StageContext& context) {
+  return {tune_own_transport(context, true)};
+}
 
 }  // namespace ompitool

@@ -18,7 +18,9 @@ struct Stage {
   StageResults (*run)(const StageContext& context);
 };
 
-std::string no_obstacle(const Site& /*site*/, KnownPaths& /*paths*/) { return ""; }
+std::string no_obstacle(const Site& /*site*/, KnownPaths& /*paths*/) {
+  return "";
+}
 
 template <bool between_nodes>
 std::string unless_own_transport(const Site& site, KnownPaths& paths) {
@@ -29,7 +31,10 @@ std::string unless_own_transport(const Site& site, KnownPaths& paths) {
 template <bool between_nodes>
 std::string unless_ucx(const Site& site, KnownPaths& paths) {
   const MpiPath& path = paths.of(site.two_ranks(between_nodes)).path;
-  if (site.runs_on_ucx(path, between_nodes)) return "";
+  if (site.runs_on_ucx(path, between_nodes)) {
+    return "";
+  }
+
   return "messages take another path: " + (path.uses_ucx() ? "the MPI's own shared memory" : path.summary());
 }
 
@@ -56,25 +61,45 @@ constexpr const char* ucx_group = "ucx";
 /// Why the request leaves a stage out; empty if it does not.
 std::string why_not_requested(const Stage& stage, const TuneRequest& request) {
   const bool has_network = request.hosts().size() > 1;
-  if (!request.parameters.empty()) return "--param searches just its own variables";
-  if (has(request.stages, stage.name)) return "";
+  if (!request.parameters.empty()) {
+    return "--param searches just its own variables";
+  }
+  if (has(request.stages, stage.name)) {
+    return "";
+  }
+
   const bool is_in_group = has(request.stages, ucx_group) && stage.name.starts_with(ucx_group);
-  if (!request.stages.empty() && !is_in_group) return "--only leaves it out";
-  if (stage.needs_network && !has_network) return "it needs two hosts; pass --hosts";
-  if (stage.name != "coll") return "";
-  if (!request.command.empty()) return "it times collectives itself, not a command";
+  if (!request.stages.empty() && !is_in_group) {
+    return "--only leaves it out";
+  }
+  if (stage.needs_network && !has_network) {
+    return "it needs two hosts; pass --hosts";
+  }
+  if (stage.name != "coll") {
+    return "";
+  }
+  if (!request.command.empty()) {
+    return "it times collectives itself, not a command";
+  }
+
   return has_network || !request.ranks.empty() ? "" : "it needs --hosts or --np";
 }
 
 /// What the numbers of a run do not speak for, however many stages it had.
 NotChecked limits_of(const Site& site) {
-  if (!site.request.command.empty()) return {{"other programs and inputs", "only this command was measured"}};
+  if (!site.request.command.empty()) {
+    return {{"other programs and inputs", "only this command was measured"}};
+  }
+
   NotChecked limits = {
       {"real applications", "only the worker's own patterns were measured; to judge by one, add: -- COMMAND"}};
-  if (site.cores() > 2)
+  if (site.cores() > 2) {
     limits.push_back({"messages on a full node", "they were timed between two ranks, with the other cores idle"});
-  if (site.request.hosts().size() > 2)
+  }
+  if (site.request.hosts().size() > 2) {
     limits.push_back({"messages between the other hosts", "they were timed between the first two"});
+  }
+
   return limits;
 }
 
@@ -90,11 +115,19 @@ class Plan {
   }
 
   Tuning run() {
-    if (!site_.request.parameters.empty()) take(tune_user_parameters(context_for("param", 1)));
-    for (const Stage& stage : all_stages()) consider(stage);
+    if (!site_.request.parameters.empty()) {
+      take(tune_user_parameters(context_for("param", 1)));
+    }
+
+    for (const Stage& stage : all_stages()) {
+      consider(stage);
+    }
+
     // A run that measured nothing must not look like one that found nothing.
-    if (tuning_.stages.empty())
+    if (tuning_.stages.empty()) {
       take({skipped("shm", unless_own_transport<false>(site_, paths_), "search that path's variables with --param")});
+    }
+
     append(tuning_.not_checked, limits_of(site_));
     return tuning_;
   }
@@ -106,12 +139,18 @@ class Plan {
 
   void consider(const Stage& stage) {
     const std::string what = fmt::format("{} (the {} stage)", stage.subject, stage.name);
-    if (const std::string why = why_not_requested(stage, site_.request); !why.empty())
+    if (const std::string why = why_not_requested(stage, site_.request); !why.empty()) {
       return tuning_.not_checked.push_back({what, why});
+    }
+
     if (const std::string why = stage.obstacle(site_, paths_); !why.empty()) {
-      if (site_.request.stages.empty()) return tuning_.not_checked.push_back({what, why});
+      if (site_.request.stages.empty()) {
+        return tuning_.not_checked.push_back({what, why});
+      }
+
       return take({skipped(stage.name, why, "leave out --only, or search that path's variables with --param")});
     }
+
     const StageContext context = context_for(stage.name, share_of(stage));
     const auto too_late = tuning_.stages.empty() ? std::nullopt : skipped_if_too_late(context);
     take(too_late ? StageResults{*too_late} : stage.run(context));
@@ -120,16 +159,23 @@ class Plan {
   /// Of the time that is left, among this stage and those after it that would run as things stand.
   double share_of(const Stage& stage) {
     double weights = 0;
-    for (const Stage& other : all_stages())
-      if (&other >= &stage && why_not_requested(other, site_.request).empty() && other.obstacle(site_, paths_).empty())
+    for (const Stage& other : all_stages()) {
+      if (&other >= &stage && why_not_requested(other, site_.request).empty() &&
+          other.obstacle(site_, paths_).empty()) {
         weights += other.weight;
+      }
+    }
+
     return stage.weight / weights;
   }
 
   void take(const StageResults& results) {
     for (const StageResult& result : results) {
       tuning_.best = merged(tuning_.best, result.report.settings);
-      if (result.new_path) paths_ = KnownPaths(runner_, tuning_.best);
+      if (result.new_path) {
+        paths_ = KnownPaths(runner_, tuning_.best);
+      }
+
       tuning_.stages.push_back(result);
     }
   }
@@ -146,21 +192,30 @@ class Plan {
 
 Strings stage_names() {
   Strings names;
-  for (const Stage& stage : all_stages()) names.push_back(stage.name);
+  for (const Stage& stage : all_stages()) {
+    names.push_back(stage.name);
+  }
+
   names.emplace_back(ucx_group);
   return names;
 }
 
 void validate_stages(const TuneRequest& request) {
   for (const Stage& stage : all_stages()) {
-    if (!has(request.stages, stage.name)) continue;
-    if (stage.needs_network && request.hosts().size() < 2)
+    if (!has(request.stages, stage.name)) {
+      continue;
+    }
+    if (stage.needs_network && request.hosts().size() < 2) {
       throw bad_input("the {} stage needs two hosts or more; pass --hosts", stage.name);
-    if (stage.name == "coll" && !request.command.empty())
+    }
+    if (stage.name == "coll" && !request.command.empty()) {
       throw bad_input("the coll stage times collectives itself; with a command, use --param coll_tuned_...");
+    }
   }
-  if (!request.stages.empty() && !request.parameters.empty())
+
+  if (!request.stages.empty() && !request.parameters.empty()) {
     throw bad_input("--param searches just those parameters; leave out --only");
+  }
 }
 
 Tuning run_stages(const Site& site, Runner& runner, double seconds, const Progress& progress) {

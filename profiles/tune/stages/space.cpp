@@ -16,13 +16,21 @@ struct SpaceFile {
 SearchSpace::SearchSpace(const Strings& names, Variables& variables) : variables_(variables) {
   for (const auto& name : names) {
     const std::string file = "spaces/" + name + ".yaml";
-    if (!path_exists(data_folder() / file)) continue;
+    if (!path_exists(data_folder() / file)) {
+      continue;
+    }
+
     for (Tunable& tunable : load_data<SpaceFile>(file).tunables) {
       for (Strings* list : {&tunable.variables, &tunable.raises}) {
         std::erase_if(*list, [&](const std::string& variable) { return variables.parameter_of(variable) == nullptr; });
-        for (auto& variable : *list) variable = variables.main_name(variable);
+        for (auto& variable : *list) {
+          variable = variables.main_name(variable);
+        }
       }
-      if (!tunable.variables.empty() || !tunable.values_from.empty()) tunables_.push_back(std::move(tunable));
+
+      if (!tunable.variables.empty() || !tunable.values_from.empty()) {
+        tunables_.push_back(std::move(tunable));
+      }
     }
   }
 }
@@ -42,22 +50,39 @@ Dimension SearchSpace::choices_of(const Tunable& tunable, const Config& base, co
           base.contains(variable) ? base.at(variable) == value : variables_.starts_at(variable, value);
       // Another version may not have this value.
       const bool is_known = variables_.accepts(variable, value);
-      if (is_known && !is_in_effect && !fixed.contains(variable)) choice[variable] = value;
+      if (is_known && !is_in_effect && !fixed.contains(variable)) {
+        choice[variable] = value;
+      }
     }
-    if (choice.empty()) continue;
-    for (const auto& [variable, companion] : tunable.along_with)
-      if (variables_.parameter_of(variable) != nullptr && !fixed.contains(variable)) choice[variable] = companion;
+
+    if (choice.empty()) {
+      continue;
+    }
+
+    for (const auto& [variable, companion] : tunable.along_with) {
+      if (variables_.parameter_of(variable) != nullptr && !fixed.contains(variable)) {
+        choice[variable] = companion;
+      }
+    }
+
     dimension.push_back(choice);
   }
+
   return dimension;
 }
 
 Config SearchSpace::completed(Config config) const {
-  for (const auto& tunable : tunables_)
-    for (const auto& variable : tunable.variables)
-      for (const auto& raised : tunable.raises)
-        if (config.contains(variable) && variables_.number_in(config, raised) < variables_.number_in(config, variable))
+  for (const auto& tunable : tunables_) {
+    for (const auto& variable : tunable.variables) {
+      for (const auto& raised : tunable.raises) {
+        if (config.contains(variable) &&
+            variables_.number_in(config, raised) < variables_.number_in(config, variable)) {
           config[raised] = config[variable];
+        }
+      }
+    }
+  }
+
   return config;
 }
 
@@ -67,11 +92,18 @@ MemoryCost SearchSpace::memory_cost(const std::string& variable, const std::stri
   const auto entry = std::find_if(tunables_.begin(), tunables_.end(), [&](const Tunable& tunable) {
     return has(tunable.variables, name) && !tunable.memory.basis.empty();
   });
-  if (entry == tunables_.end()) return {0, cores, 0, "no buffer that we know of depends on it"};
+  if (entry == tunables_.end()) {
+    return {0, cores, 0, "no buffer that we know of depends on it"};
+  }
 
   const auto amount = [&](const std::string& text) -> std::int64_t {
-    if (text == "local peers") return cores - 1;
-    if (text == "remote peers") return cores * std::max<std::int64_t>(1, static_cast<std::int64_t>(hosts) - 1);
+    if (text == "local peers") {
+      return cores - 1;
+    }
+    if (text == "remote peers") {
+      return cores * std::max<std::int64_t>(1, static_cast<std::int64_t>(hosts) - 1);
+    }
+
     return to_integer(text) ? std::stoll(text) : variables_.number_in({}, text);
   };
   const MemoryRule& rule = entry->memory;

@@ -11,13 +11,21 @@ Placement Site::two_ranks(bool between_nodes) const {
 }
 
 std::vector<int> Site::rank_counts() const {
-  if (!request.ranks.empty()) return {request.ranks.begin(), request.ranks.end()};
-  if (has_network()) return {static_cast<int>(request.hosts().size())};
+  if (!request.ranks.empty()) {
+    return {request.ranks.begin(), request.ranks.end()};
+  }
+  if (has_network()) {
+    return {static_cast<int>(request.hosts().size())};
+  }
+
   return {std::max(2, cores())};
 }
 
 const Inspection& KnownPaths::of(const Placement& placement) {
-  if (!known_.contains(placement)) known_.emplace(placement, runner_->inspect(placement, config_));
+  if (!known_.contains(placement)) {
+    known_.emplace(placement, runner_->inspect(placement, config_));
+  }
+
   return known_.at(placement);
 }
 
@@ -33,7 +41,10 @@ Search StageContext::search_on(const Workload& work) const {
 
 Workload StageContext::workload(const Placement& placement, Span span) const {
   const TuneRequest& request = site.request;
-  if (!request.command.empty()) return command_workload(name, request.command, !request.metric.empty());
+  if (!request.command.empty()) {
+    return command_workload(name, request.command, !request.metric.empty());
+  }
+
   return message_workload(name, placement, span, request.sizes);
 }
 

@@ -22,6 +22,7 @@ struct Site {
   [[nodiscard]] bool runs_on_ucx(const MpiPath& path, bool between_nodes) const {
     return path.uses_ucx() && !mpi.carries_itself(path, between_nodes);
   }
+
   /// The communicator sizes for collectives: --np, or one rank for each host, or for each core of a lone node.
   [[nodiscard]] std::vector<int> rank_counts() const;
   [[nodiscard]] int cores() const { return nodes[0].processors ? nodes[0].processors->cores : 1; }

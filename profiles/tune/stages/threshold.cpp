@@ -34,7 +34,9 @@ double chance_of_passing(double harm) {
 }
 
 /// Of equals, the one with fewer and smaller buffers wins.
-double cost_of_variant(std::size_t variant) { return static_cast<double>(variant) * std::log(the_rule.tie); }
+double cost_of_variant(std::size_t variant) {
+  return static_cast<double>(variant) * std::log(the_rule.tie);
+}
 
 class ThresholdTuner {
  public:
@@ -51,9 +53,14 @@ class ThresholdTuner {
     own_.measure(true, most_rounds, budget_.share(is_shared ? 0.3 : 0.4).until(), budget_.deadline());
     climb_.out_of_time = !own_.is_complete();
     list_candidates();
-    if (is_shared && !candidates_.empty()) weigh_other_path();
+    if (is_shared && !candidates_.empty()) {
+      weigh_other_path();
+    }
 
-    while (!candidates_.empty() && climb_.steps.empty() && !climb_.out_of_time) try_best();
+    while (!candidates_.empty() && climb_.steps.empty() && !climb_.out_of_time) {
+      try_best();
+    }
+
     return climb_;
   }
 
@@ -63,15 +70,22 @@ class ThresholdTuner {
 
   void list_candidates() {
     std::vector<Threshold> thresholds = {std::nullopt};
-    for (const std::uint64_t bytes : own_.thresholds()) thresholds.emplace_back(bytes);
+    for (const std::uint64_t bytes : own_.thresholds()) {
+      thresholds.emplace_back(bytes);
+    }
+
     for (std::size_t variant = 0; variant < job_.variants.size(); ++variant) {
       for (const Threshold threshold : thresholds) {
         const std::vector<double> gains = own_.predict(variant, threshold);
-        if (gains.empty()) continue;
+        if (gains.empty()) {
+          continue;
+        }
+
         candidates_.push_back({threshold, variant, 0, own_.workload().mean_of(gains) - cost_of_variant(variant),
                                chance_of_passing(own_.worst_harm_in(gains))});
       }
     }
+
     keep_promising();
   }
 
@@ -97,15 +111,22 @@ class ThresholdTuner {
     }
 
     for (const Candidate& candidate : unweighed) {
-      if (!candidate.threshold) candidates_.push_back(candidate);
+      if (!candidate.threshold) {
+        candidates_.push_back(candidate);
+      }
+
       for (std::size_t variant = 0; candidate.threshold && other_ && variant < other_->variants().size(); ++variant) {
         const std::vector<double> gains = other_->predict(variant, candidate.threshold);
-        if (gains.empty()) continue;
+        if (gains.empty()) {
+          continue;
+        }
+
         candidates_.push_back({candidate.threshold, candidate.variant, variant,
                                candidate.gain - cost_of_variant(variant), candidate.chance,
                                chance_of_passing(other_->worst_harm_in(gains))});
       }
     }
+
     keep_promising();
   }
 
@@ -121,9 +142,14 @@ class ThresholdTuner {
     job_.search.progress().step("confirming " + describe(change));
 
     // The likelier failure is looked for first.
-    if (best.other_chance < best.chance && !holds_on_other_path(best, config, seconds_to_confirm())) return;
+    if (best.other_chance < best.chance && !holds_on_other_path(best, config, seconds_to_confirm())) {
+      return;
+    }
+
     const Comparison comparison = confirm(best, config);
-    if (comparison.outcome != Ruling::better || !holds_on_other_path(best, config, 0)) return;
+    if (comparison.outcome != Ruling::better || !holds_on_other_path(best, config, 0)) {
+      return;
+    }
 
     job_.search.progress().notice(fmt::format("kept {}: {:.2f}x over {} pairs", describe(change),
                                               std::exp(comparison.gain.estimate), comparison.pairs));
@@ -135,12 +161,17 @@ class ThresholdTuner {
         other_ ? other_->bystanders(candidate.other_variant, candidate.threshold) : std::vector<bool>();
     const std::string objection =
         job_.other_path.objection_to(config, budget_.deadline() - seconds_afterwards, bystanders);
-    if (objection.empty()) return true;
+    if (objection.empty()) {
+      return true;
+    }
 
     job_.search.reject(config, objection);
     const Comparison& comparison = job_.other_path.latest();
     climb_.out_of_time = comparison.outcome == Ruling::undecided;
-    if (other_) drop_like(candidate, *other_, &Candidate::other_variant, comparison);
+    if (other_) {
+      drop_like(candidate, *other_, &Candidate::other_variant, comparison);
+    }
+
     return false;
   }
 
@@ -149,11 +180,16 @@ class ThresholdTuner {
                         .is_bystander = own_.bystanders(candidate.variant, candidate.threshold)};
     Comparison comparison = job_.search.confirm(base_, config, {.demand = demand})[0];
     climb_.out_of_time = comparison.outcome == Ruling::undecided;
-    if (comparison.outcome == Ruling::no_gain)
+    if (comparison.outcome == Ruling::no_gain) {
       std::erase_if(candidates_, [&](const Candidate& other) { return other.gain < 2 * candidate.gain; });
-    if (comparison.outcome == Ruling::harmful)
+    }
+    if (comparison.outcome == Ruling::harmful) {
       job_.search.reject(config, worst_harm(own_.workload().metrics, comparison));
-    if (comparison.outcome != Ruling::better) drop_like(candidate, own_, &Candidate::variant, comparison);
+    }
+    if (comparison.outcome != Ruling::better) {
+      drop_like(candidate, own_, &Candidate::variant, comparison);
+    }
+
     return comparison;
   }
 
@@ -161,20 +197,30 @@ class ThresholdTuner {
   void drop_like(const Candidate& failed, const Curves& curves, std::size_t Candidate::*variant,
                  const Comparison& comparison) {
     std::erase_if(candidates_, [&](const Candidate& candidate) {
-      if (candidate.*variant != failed.*variant) return false;
+      if (candidate.*variant != failed.*variant) {
+        return false;
+      }
+
       for (std::size_t index = 0; index < comparison.metrics.size(); ++index) {
         const Change& change = comparison.metrics[index];
         const Metric& metric = curves.workload().metrics[index];
         const bool is_alike =
             curves.uses_rendezvous(metric, candidate.threshold) == curves.uses_rendezvous(metric, failed.threshold);
-        if (change.is_harmed && is_alike) return true;
+        if (change.is_harmed && is_alike) {
+          return true;
+        }
       }
+
       return comparison.outcome == Ruling::failed;
     });
 
     // The segments themselves may have been the cause.
-    for (Candidate& candidate : candidates_)
-      if (failed.*variant != 0 && candidate.*variant == failed.*variant) candidate.chance /= 2;
+    for (Candidate& candidate : candidates_) {
+      if (failed.*variant != 0 && candidate.*variant == failed.*variant) {
+        candidate.chance /= 2;
+      }
+    }
+
     keep_promising();
   }
 
@@ -190,6 +236,8 @@ class ThresholdTuner {
 
 }  // namespace
 
-Climb tune_threshold(const ThresholdSearch& job, const Budget& budget) { return ThresholdTuner(job, budget).run(); }
+Climb tune_threshold(const ThresholdSearch& job, const Budget& budget) {
+  return ThresholdTuner(job, budget).run();
+}
 
 }  // namespace ompitool

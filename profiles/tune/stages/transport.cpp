@@ -10,12 +10,17 @@ namespace {
 NotChecked keep_the_shells_choice(const Site& site, Dimension& paths) {
   const std::string pml = "OMPI_MCA_pml";
   const bool is_fixed = site.request.fixed.contains(pml);
-  if (!is_fixed && !site.variables.is_set_in_shell(pml)) return {};
+  if (!is_fixed && !site.variables.is_set_in_shell(pml)) {
+    return {};
+  }
 
   const Selection selection(site.variables.value_in(site.request.fixed, pml));
   const auto dropped =
       std::erase_if(paths, [&](const Config& path) { return path.contains(pml) && !selection.allows(path.at(pml)); });
-  if (dropped == 0) return {};
+  if (dropped == 0) {
+    return {};
+  }
+
   return {{"other PMLs (the transport stage)", is_fixed ? "--mca fixes the PML" : pml + " is set in this shell"}};
 }
 
@@ -25,7 +30,9 @@ StageResults tune_transport(const StageContext& context) {
   const Site& site = context.site;
   Placement placement = site.two_ranks(true);
   const Inspection& usual = context.paths.of(placement);
-  if (auto result = skipped_if_crowded(context.name, usual)) return {*result};
+  if (auto result = skipped_if_crowded(context.name, usual)) {
+    return {*result};
+  }
 
   const auto settings = site.variables.own_settings(context.base);
   Dimension paths = site.mpi.network_paths({site.nodes, usual.path, settings ? &*settings : nullptr});
@@ -34,9 +41,12 @@ StageResults tune_transport(const StageContext& context) {
   const NotChecked left_out = keep_the_shells_choice(site, paths);
   const bool keeps_pml =
       std::none_of(paths.begin(), paths.end(), [](const Config& path) { return path.contains("OMPI_MCA_pml"); });
-  if (keeps_pml && usual.path.uses_ucx()) placement.pinned = site.mpi.pinned_choice(usual.path);
+  if (keeps_pml && usual.path.uses_ucx()) {
+    placement.pinned = site.mpi.pinned_choice(usual.path);
+  }
 
   Search search = context.search_on(context.workload(placement, Span::unknown_network));
+
   // Another PML also carries the traffic inside a node, which the stage's own workload does not see.
   OtherPath within_node(context, false);
   const bool is_guarded = site.request.command.empty();
@@ -49,14 +59,22 @@ StageResults tune_transport(const StageContext& context) {
     };
     options.late_veto = [&](const Config& config) { return within_node.objection_to(config, search.deadline()); };
   }
+
   const Climb reached = climb(search, context.base, {paths}, context.budget.until(), options);
 
   StageResult result = result_of(context, search, reached, {paths});
-  if (is_guarded) within_node.report_in(result, reached.best);
+  if (is_guarded) {
+    within_node.report_in(result, reached.best);
+  }
+
   append(result.not_checked, left_out);
+
   // A node may well have only one path that works.
   std::erase_if(result.findings, [](const Finding& finding) { return finding.id == "tune.skipped"; });
-  if (!reached.steps.empty()) result.new_path = context.runner.inspect(site.two_ranks(true), reached.best).path;
+  if (!reached.steps.empty()) {
+    result.new_path = context.runner.inspect(site.two_ranks(true), reached.best).path;
+  }
+
   return {result};
 }
 

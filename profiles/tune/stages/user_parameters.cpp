@@ -15,27 +15,44 @@ Strings values_of(const std::string& text) {
       add_unique(values, item);
       continue;
     }
-    for (const auto number : parse_sizes(item)) add_unique(values, std::to_string(number));
+
+    for (const auto number : parse_sizes(item)) {
+      add_unique(values, std::to_string(number));
+    }
   }
+
   return values;
 }
 
 /// Every way to change two parameters at once, for gains that neither shows alone.
 Dimension joint_changes(const std::vector<Dimension>& dimensions) {
   Dimension joint;
-  for (std::size_t first = 0; first < dimensions.size(); ++first)
+  for (std::size_t first = 0; first < dimensions.size(); ++first) {
     for (std::size_t second = first + 1; second < dimensions.size(); ++second) {
-      if (joint.size() + dimensions[first].size() * dimensions[second].size() > 12) return {};
-      for (const auto& a : dimensions[first])
-        for (const auto& b : dimensions[second]) joint.push_back(merged(a, b));
+      if (joint.size() + dimensions[first].size() * dimensions[second].size() > 12) {
+        return {};
+      }
+
+      for (const auto& a : dimensions[first]) {
+        for (const auto& b : dimensions[second]) {
+          joint.push_back(merged(a, b));
+        }
+      }
     }
+  }
+
   return joint;
 }
 
 /// Only a search of the chosen transport's own parameters is sure to leave the choice of components alone.
 bool keeps_the_path(const MpiPath& path, const std::string& variable) {
-  if (path.uses_ucx()) return variable.starts_with("UCX_");
-  if (path.btl == "tcp") return variable.starts_with("OMPI_MCA_btl_tcp_");
+  if (path.uses_ucx()) {
+    return variable.starts_with("UCX_");
+  }
+  if (path.btl == "tcp") {
+    return variable.starts_with("OMPI_MCA_btl_tcp_");
+  }
+
   return variable.starts_with("OMPI_MCA_btl_vader_") || variable.starts_with("OMPI_MCA_btl_sm_");
 }
 
@@ -48,13 +65,18 @@ Named<Strings> parse_user_parameters(const Strings& parameters) {
     const auto equals = text.find('=');
     const Strings values = equals == std::string::npos ? Strings() : values_of(text.substr(equals + 1));
     const std::string name = text.substr(0, equals);
-    if (values.empty() || !is_word(name))
+    if (values.empty() || !is_word(name)) {
       throw bad_input("--param '{}' is not NAME=V1,V2 or NAME=FROM:TO", printable(text));
-    if (values.size() > most_values)
+    }
+
+    if (values.size() > most_values) {
       throw bad_input("--param {} has {} values, and the limit is {}; use a larger step", name, values.size(),
                       most_values);
+    }
+
     parsed.emplace_back(is_fabric_variable(name) ? name : "OMPI_MCA_" + name, values);
   }
+
   return parsed;
 }
 
@@ -64,8 +86,11 @@ StageResults tune_user_parameters(const StageContext& context) {
   std::vector<Dimension> dimensions;
   for (const auto& [variable, values] : parameters) {
     Dimension& dimension = dimensions.emplace_back();
-    for (const auto& value : values)
-      if (!site.variables.starts_at(variable, value)) dimension.push_back({{variable, value}});
+    for (const auto& value : values) {
+      if (!site.variables.starts_at(variable, value)) {
+        dimension.push_back({{variable, value}});
+      }
+    }
   }
 
   const bool is_for_ucx = std::any_of(parameters.begin(), parameters.end(),
@@ -73,26 +98,37 @@ StageResults tune_user_parameters(const StageContext& context) {
   Placement placement = site.two_ranks(true);
   if (site.request.command.empty()) {
     const Inspection& job = context.paths.of(placement);
-    if (auto result = skipped_if_crowded(context.name, job)) return {*result};
+    if (auto result = skipped_if_crowded(context.name, job)) {
+      return {*result};
+    }
+
     if (std::all_of(parameters.begin(), parameters.end(),
-                    [&](const auto& parameter) { return keeps_the_path(job.path, parameter.first); }))
+                    [&](const auto& parameter) { return keeps_the_path(job.path, parameter.first); })) {
       placement.pinned = site.mpi.pinned_choice(job.path);
+    }
   }
 
   Search search = context.search_on(context.workload(placement, site.has_network() ? Span::network : Span::node));
   OtherPath other_path(context, !site.has_network());
   const SearchSpace ucx(is_for_ucx ? Strings{"ucx"} : Strings(), site.variables);
   ClimbOptions options{.complete = [&](const Config& config) { return ucx.completed(config); }};
+
   // A command's profile is for that command, on whatever paths it takes.
   const bool is_guarded = is_for_ucx && site.request.command.empty();
-  if (is_guarded)
+  if (is_guarded) {
     options.late_veto = [&](const Config& config) { return other_path.objection_to(config, search.deadline()); };
+  }
 
   Climb reached = climb(search, context.base, dimensions, context.budget.until(), options);
-  if (reached.steps.empty() && !reached.out_of_time && search.has_measured_a_candidate())
+  if (reached.steps.empty() && !reached.out_of_time && search.has_measured_a_candidate()) {
     reached = climb(search, context.base, {joint_changes(dimensions)}, context.budget.until(), options);
+  }
+
   StageResult result = result_of(context, search, reached, dimensions);
-  if (is_guarded) other_path.report_in(result, reached.best);
+  if (is_guarded) {
+    other_path.report_in(result, reached.best);
+  }
+
   return {result};
 }
 
