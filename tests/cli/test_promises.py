@@ -61,4 +61,5 @@ def test_every_id_in_the_table_is_reported_somewhere():
 
 
 def test_released_finding_ids_remain():
-    assert set((RELEASED / "finding-ids-1.txt").read_text().split()) <= documented_ids()
+    released = {name for path in RELEASED.glob("finding-ids-*.txt") for name in path.read_text().split()}
+    assert released and released <= documented_ids()
