@@ -168,6 +168,16 @@ Value deserialise(std::string_view text) {
   return value;
 }
 
+/// The same for our own state files, which a crash may have damaged: nothing, if the text does not fit.
+template <typename Value>
+std::optional<Value> try_deserialise(std::string_view text) {
+  try {
+    return deserialise<Value>(text);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
 /// A request or an answer that has nothing to say.
 struct Nothing {
   void visit_fields(auto& /*visit*/) {}

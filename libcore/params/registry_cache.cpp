@@ -95,14 +95,13 @@ std::optional<Registry> unpack_registry(std::string_view text) {
     text.remove_prefix(std::min(field.size() + 1, text.size()));
     return field;
   };
-  const std::string_view heading = take();
-  if (!is_json_object(heading)) {
+  auto registry = try_deserialise<Registry>(take());
+  if (!registry) {
     return std::nullopt;
   }
 
-  auto registry = deserialise<Registry>(heading);
   while (!text.empty()) {
-    Parameter& parameter = registry.parameters.emplace_back();
+    Parameter& parameter = registry->parameters.emplace_back();
     for (const auto field : text_fields) {
       parameter.*field = take();
     }

@@ -95,15 +95,14 @@ TEST_CASE("property: any string survives YAML") {
 }
 
 TEST_CASE("an atomic write keeps the link and the mode") {
-  const fs::path folder = fs::temp_directory_path() / random_token();
+  const ScratchFolder folder;
   write_atomically(folder / "real", "old");
   fs::permissions(folder / "real", fs::perms(0640));
   fs::create_symlink("real", folder / "link");
   write_atomically(folder / "link", "new");
   CHECK(try_read(folder / "real") == "new");
   CHECK(fs::status(folder / "real").permissions() == fs::perms(0640));
-  CHECK(list_folder(folder) == Strings{"link", "real"});
-  fs::remove_all(folder);
+  CHECK(list_folder(folder.path()) == Strings{"link", "real"});
 }
 
 TEST_CASE("no descendant is alive when a run returns") {

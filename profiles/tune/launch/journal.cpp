@@ -49,8 +49,7 @@ void Journal::load(const std::string& signature) {
   }
 
   const Strings lines = lines_of(read_input(path_, 64 * MiB));
-  const auto heading =
-      !lines.empty() && is_json_object(lines[0]) ? deserialise<JournalHeading>(lines[0]) : JournalHeading();
+  const auto heading = try_deserialise<JournalHeading>(lines.empty() ? "" : lines[0]).value_or(JournalHeading());
   if (!heading.seed) {
     throw bad_input("{} is damaged; run without --resume", name);
   }
@@ -65,12 +64,10 @@ void Journal::load(const std::string& signature) {
 
   seed_ = *heading.seed;
   for (std::size_t index = 1; index < lines.size(); ++index) {
-    if (!is_json_object(lines[index])) {
-      continue;  // cut short by a crash
+    // A line that a crash cut short is measured again.
+    if (const auto entry = try_deserialise<Entry>(lines[index])) {
+      saved_[entry->key].push_back(*entry);
     }
-
-    auto entry = deserialise<Entry>(lines[index]);
-    saved_[entry.key].push_back(entry);
   }
 }
 
