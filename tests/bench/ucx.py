@@ -7,6 +7,7 @@ from bench.pairing import parse_netpipe, report
 from support.harness import FORCE_UCX, MPICH_5, OPEN_MPI_5
 
 ROUNDS, FASTEST_ROUNDS = 13, 4
+HARMLESS, BEYOND_NOISE = 1 / 1.1, 0.6
 SEGMENTS_64K = {"UCX_TCP_TX_SEG_SIZE": "64k"}
 SEGMENTS_256K = {"UCX_TCP_TX_SEG_SIZE": "256k", "UCX_TCP_RX_SEG_SIZE": "256k"}
 HAND_PICKED = [
@@ -52,15 +53,16 @@ class Stack:
         words = " ".join(f"{name}={value}" for name, value in variables.items())
         job = f"{self.launcher} -n 2 {options} env {self.libraries} {words} {program} -l {low} -u {high} -p 0 -n {repeats} -o {output}"
         # MPICH 4.0 hangs now and then as it ends, after the figures have been written.
-        return f"timeout -k 1 {4 if self.is_hydra else 60} {job} >/dev/null 2>&1 </dev/null || true"
+        return f"timeout -k 1 {4 if self.is_hydra else 60} {job} >/dev/null 2>&1 </dev/null; pkill -9 -f '^{program} .* {output}$' || true"
 
 
-def timings(sh, stack, contestants):
-    """By contestant and path, a list with each round's microseconds by size. A profile is applied as a user would."""
+def timings(sh, stack, contestants, wanted):
+    """For each wanted contestant and path, a list with each round's microseconds by size. A profile is applied as a user would."""
     rng, script, files = random.Random(1), [], {}
     for _ in range(ROUNDS):
         for path, (hosts, ranges) in PATHS.items():
-            for name in rng.sample(list(contestants), len(contestants)):
+            names = [name for name in contestants if (name, path) in wanted]
+            for name in rng.sample(names, len(names)):
                 setting = contestants[name]
                 is_profile = isinstance(setting, str)
                 start = f'eval "$(ompitool params export {setting} --mpi {stack.launcher} --as sh)"; ' if is_profile else ""
@@ -68,7 +70,7 @@ def timings(sh, stack, contestants):
                 files.setdefault((name, path), []).append(outputs)
                 script += [f"({start}{stack.netpipe(hosts, {} if is_profile else setting, *sizes, output)})"
                            for sizes, output in zip(ranges, outputs)]
-    sh.lab("-n 2", "\n".join(script), timeout=3600)
+    sh.lab("-n 2", "\n".join([f"rm -f {sh.folder}/np*", *script]), timeout=3600)
     return {key: [parse_netpipe("".join(map(sh.read, outputs))) for outputs in rounds] for key, rounds in files.items()}
 
 
@@ -79,6 +81,19 @@ def gains_by_size(before, after):
         return statistics.mean(sorted(times[size] for times in rounds)[:FASTEST_ROUNDS])
 
     return {size: best(before, size) / best(after, size) for size in before[0]}
+
+
+def measure_gains(sh, stack, contestants, wanted):
+    """For each wanted contestant and path, the gain by size over the defaults of the same rounds."""
+    times = timings(sh, stack, contestants, {*wanted, *(("defaults", path) for _, path in wanted)})
+    return {(name, path): gains_by_size(times["defaults", path], times[name, path]) for name, path in wanted}
+
+
+def repeatable_gains(sh, stack, contestants, gains):
+    """The worst of some 80 noisy sizes nearly always looks like harm, so harm counts only as far as a second pass repeats it."""
+    in_doubt = [key for key, by_size in gains.items() if BEYOND_NOISE <= min(by_size.values()) < HARMLESS]
+    again = measure_gains(sh, stack, contestants, in_doubt)
+    return {key: {size: max(gain, again.get(key, by_size)[size]) for size, gain in by_size.items()} for key, by_size in gains.items()}
 
 
 def mean_gain(gains):
@@ -96,14 +111,15 @@ def bench_tune_ucx(sh):
 
     by_hand = {" ".join(f"{name}={value}" for name, value in setting.items()): setting for setting in stack.hand_picked}
     contestants = {"defaults": {}, **{profile: profile for profile, _, _ in runs.values()}, **by_hand}
-    times = timings(sh, stack, contestants)
-    gains = {(name, path): gains_by_size(times["defaults", path], rounds) for (name, path), rounds in times.items()}
-    worst = {name: min((gain, size, path) for path in PATHS for size, gain in gains[name, path].items()) for name in contestants}
-    for name in list(contestants)[1:]:
+    rivals = list(contestants)[1:]
+    gains = measure_gains(sh, stack, contestants, [(name, path) for name in rivals for path in PATHS])
+    repeated = repeatable_gains(sh, stack, contestants, gains)
+    worst = {name: min((gain, size, path) for path in PATHS for size, gain in repeated[name, path].items()) for name in rivals}
+    for name in rivals:
         means = ", ".join(f"{mean_gain(gains[name, path]):.2f} {path}" for path in PATHS)
         print(f"{name}: {means}; at worst {worst[name][0]:.2f}, at {worst[name][1]} B {worst[name][2]}")
 
-    harmless = [name for name in by_hand if worst[name][0] >= 1 / 1.1]
+    harmless = [name for name in by_hand if worst[name][0] >= HARMLESS]
     for path, (profile, _, _) in runs.items():
         best = max([1] + [mean_gain(gains[name, path]) for name in harmless])
         report(f"{profile}: mean gain {path}, over the best harmless one by hand ({best:.2f})", mean_gain(gains[profile, path]) / best, low=0.9)
