@@ -3,6 +3,7 @@
 
 #include "libcore/base/record.hpp"
 #include "libcore/lint/reviewer.hpp"
+#include "libcore/mpis/openmpi/translation.hpp"
 #include "libcore/params/values.hpp"
 
 namespace ompitool {
