@@ -76,10 +76,16 @@ def test_collective_rules_fire_and_other_rank_counts_still_run(sh):
 
 
 def test_a_node_lost_mid_run_leaves_a_state_to_resume(sh):
+    """A wrapper pulls the cable, once, as the third measurement starts."""
+    sh(f"mpicc -O2 {SOURCE}/libcore/mpi/worker/*.c -o real-worker")
+    sh.write("worker", f"""#!/bin/sh
+        cd {sh.folder}
+        if [ "$(grep -c 'param: ' p.yaml.state)" -ge 2 ] && mkdir pulled; then "$(cat lab-ssh)" switch ip link set eth0-n2 down; fi 2>/dev/null
+        exec ./real-worker "$@" """)
     result = sh.lab("-n 2", """
         export OMPI_MCA_pml=ob1
-        tune='ompitool tune -o p.yaml --hosts n1,n2 --param btl_tcp_links=2 --sizes 8 --budget 200s --timeout 4s'
-        (until [ "$(grep -c 'param: ' p.yaml.state 2>/dev/null)" -ge 2 ] 2>/dev/null; do sleep 0.02; done; ssh switch ip link set eth0-n2 down) &
+        command -v ssh >lab-ssh  # mpirun puts its own folder, with the system's ssh, first on a rank's PATH
+        tune='ompitool tune -o p.yaml --hosts n1,n2 --worker worker --param btl_tcp_links=2,3 --sizes 8 --budget 200s --timeout 4s'
         if $tune; then exit 9; fi
         ssh switch ip link set eth0-n2 up; ssh n1 ip neigh flush all; ssh n2 ip neigh flush all
         $tune --resume --format json >report.json""")
