@@ -22,6 +22,7 @@ struct Placement {
   /// The same, but whatever else is set.
   Config forced{};
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the 0 of a defaulted comparison for a pointer
   auto operator<=>(const Placement&) const = default;
 };
 
