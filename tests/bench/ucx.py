@@ -1,10 +1,10 @@
-"""tune under UCX, judged by NetPIPE against settings picked by hand."""
+"""tune under UCX, judged by NetPIPE against settings picked by hand, and by a halo exchange."""
 
 import random
 import statistics
 
-from bench.pairing import parse_netpipe, report
-from support.harness import FORCE_UCX, MPICH_5, OPEN_MPI_5
+from bench.pairing import paired_ratios, parse_netpipe, report
+from support.harness import FORCE_UCX, MPICH_5, OPEN_MPI_5, SOURCE
 
 ROUNDS, FASTEST_ROUNDS = 13, 4
 HARMLESS, BEYOND_NOISE = 1 / 1.1, 0.6
@@ -124,3 +124,19 @@ def bench_tune_ucx(sh):
         best = max([1] + [mean_gain(gains[name, path]) for name in harmless])
         report(f"{profile}: mean gain {path}, over the best harmless one by hand ({best:.2f})", mean_gain(gains[profile, path]) / best, low=0.9)
         report(f"{profile}: time at the worst size on either path, against the defaults", 1 / worst[profile][0], high=1.1)
+
+
+def bench_tune_ucx_exchange(sh):
+    """NetPIPE's sends block, and under Open MPI those have a high threshold of their own. These do not block."""
+    sh.env.update(FORCE_UCX)
+    sh(f"mpicc -O2 {SOURCE}/tests/bench/exchange.c -o exchange")
+    print(sh("ompitool tune -o p.yaml").stdout, end="")
+
+    def times(prolog):
+        lines = sh(f"{prolog}; mpirun -n 2 ./exchange").stdout.splitlines()
+        return {int(size): float(spent) for size, spent in map(str.split, lines)}
+
+    gains = paired_ratios(lambda: times("true"), lambda: times('eval "$(ompitool params export p.yaml --as sh)"'), 31)
+    print(" ".join(f"{size}:{gain:.2f}" for size, gain in sorted(gains.items())))
+    report("mean gain from 8 B to 4 MiB", mean_gain(gains), low=1.02)
+    report("time at the worst size, against the defaults", 1 / min(gains.values()), high=1.1)
