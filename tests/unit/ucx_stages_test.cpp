@@ -103,6 +103,18 @@ TEST_CASE("where UCX has scopes, a threshold is for its own path and the other i
   CHECK(!has(tuning.stages[0].report.variables, "UCX_TCP_TX_SEG_SIZE"));
 }
 
+TEST_CASE("a threshold stops below the size at which an exchange gets slower, though one-way messages would gain") {
+  for (unsigned seed = 1; seed <= 5; ++seed) {
+    UcxSite site({}, with_scopes, seed);
+    site.runner.cost = [&](const Workload&, const Metric& metric, const Config& config) {
+      const double one_way = site.true_cost(metric.bytes, config, false, false);
+      const bool is_eager = one_way < 2;
+      return metric.name == "exchange" && metric.bytes >= 2 * MiB && is_eager ? 2.5 : one_way;
+    };
+    CHECK(site.tune(60).best == Config{{threshold_name, "intra:1152K,inter:auto"}});
+  }
+}
+
 TEST_CASE("without scopes, a threshold rises only as far as larger TCP segments keep the network from harm") {
   for (unsigned seed = 1; seed <= 5; ++seed) {
     UcxSite site({}, without_scopes, seed);

@@ -227,7 +227,8 @@ void measure_point_to_point(void) {
   test.put = strcmp(operation, "put") == 0;
   test.get = strcmp(operation, "get") == 0;
   test.streams = strcmp(mode, "latency") != 0;
-  test.both_ways = strcmp(mode, "bibandwidth") == 0;
+  const bool exchanges = strcmp(mode, "exchange") == 0;
+  test.both_ways = exchanges || strcmp(mode, "bibandwidth") == 0;
   test.rallies = strcmp(mode, "rally") == 0;
   const long most_bytes = test.rallies ? RALLY_BYTES : strcmp(mode, "bursts") == 0 ? BURST_BYTES : WINDOW_BYTES;
   const char* payload = next_word();
@@ -241,7 +242,7 @@ void measure_point_to_point(void) {
   for (long bytes = next_number(); bytes >= 0; bytes = next_number(), separator = ",") {
     const long fits = most_bytes / (bytes + 1) + 1;
     test.bytes = (int)bytes;
-    test.window = !test.streams ? 1 : fits < WINDOW ? (int)fits : WINDOW;
+    test.window = !test.streams || exchanges ? 1 : fits < WINDOW ? (int)fits : WINDOW;
     test.out = allocate((size_t)bytes);
     if (test.put || test.get) {
       MPI_Win_allocate(bytes + 1, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &test.in, &test.region);

@@ -36,7 +36,11 @@ std::vector<double> time_one_pass(Job& job, const Workload& workload, bool check
   const std::vector<MessageTest> tests = {
       {.payload = "echo", .sizes = sizes_of(workload, "latency"), .seconds = workload.seconds, .verify = checks_data},
       {.mode = mode_of(workload.stream), .sizes = sizes_of(workload, "bandwidth"), .seconds = workload.seconds},
-      {.mode = "bandwidth", .sizes = sizes_of(workload, one_buffer_bandwidth), .seconds = workload.seconds}};
+      {.mode = "bandwidth", .sizes = sizes_of(workload, one_buffer_bandwidth), .seconds = workload.seconds},
+      {.mode = "exchange",
+       .payload = "touch",
+       .sizes = sizes_of(workload, exchange_bandwidth),
+       .seconds = workload.seconds}};
 
   std::vector<double> costs;
   for (const MessageTest& test : tests) {

@@ -104,6 +104,14 @@ Workload fine_message_workload(const std::string& name, const Placement& placeme
     }
   }
 
+  // An eager message is copied twice. That is free while the receiver's core has nothing else to do, as above, but not
+  // when both ranks send at once.
+  if (is_on_node) {
+    for (const auto bytes : parse_sizes("256k:4m")) {
+      workload.metrics.push_back({exchange_bandwidth, bytes, 0});
+    }
+  }
+
   return workload;
 }
 

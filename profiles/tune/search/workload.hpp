@@ -28,6 +28,8 @@ struct Placement {
 
 /// A stream that sends one buffer over and over, beside a "bandwidth" that does not.
 inline constexpr const char* one_buffer_bandwidth = "bandwidth from one buffer";
+/// Both ranks write a message, swap them and read them, as in a halo exchange.
+inline constexpr const char* exchange_bandwidth = "exchange";
 
 /// One figure that a launch yields.
 struct Metric {

@@ -19,8 +19,11 @@ std::optional<double> factor(double log_gain) {
 }
 
 std::string unit_of(const Metric& metric) {
-  static const StringMap units = {
-      {"bandwidth", "MB/s"}, {one_buffer_bandwidth, "MB/s"}, {"wall time", "s"}, {"figure", ""}};
+  static const StringMap units = {{"bandwidth", "MB/s"},
+                                  {one_buffer_bandwidth, "MB/s"},
+                                  {exchange_bandwidth, "MB/s"},
+                                  {"wall time", "s"},
+                                  {"figure", ""}};
   return value_or(units, metric.name, "us");
 }
 
