@@ -94,10 +94,14 @@ Answer run_params_export(const Arguments& arguments) {
 
   append(notes, check_form_is_read(written, target));
 
-  // A saved file is for other shells, so it must not depend on this one.
-  const StringMap environment = output.empty() ? current_environment() : StringMap();
+  // A saved file is for other shells, so it must not depend on this one, nor undo the forwarding of a file before it.
+  const bool is_saved = !output.empty() || target.form == "modulefile" || target.form == "lmod";
+  const StringMap environment = is_saved ? StringMap() : current_environment();
   const Delivery delivery =
       plan_delivery(profile, target, mpi ? &*mpi : nullptr, environment, companion_file(arguments, "forward"));
+  if (is_saved) {
+    target.added_lists = delivery.lists;
+  }
 
   std::string text = (target.form == "modulefile" ? "#%Module\n" : "") + format_export(profile, target);
   std::string existing;

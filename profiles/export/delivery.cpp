@@ -76,10 +76,12 @@ Delivery plan_delivery(Profile& profile, const ExportTarget& target, const MpiIn
 
     const Forwarding forwarding = forwarding_for(*series, names, list, resulting, place);
     if (!forwarding.file_text.empty()) {
-      delivery = {place, forwarding};
+      delivery.file = place;
+      delivery.forwarding = forwarding;
     }
 
     for (const auto& variable : keys_of(forwarding.variables)) {
+      delivery.lists[variable] = forwarding.separator;
       for (Settings* settings : {&profile.mca, &profile.env}) {
         std::erase_if(*settings,
                       [&](const Setting& setting) { return setting.name == without_prefix(variable, "OMPI_MCA_"); });

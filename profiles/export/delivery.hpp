@@ -14,6 +14,8 @@ struct Delivery {
   /// Empty if it needs no file.
   fs::path file{};
   Forwarding forwarding{};
+  /// The variables that were added, each a list, with its separator.
+  std::map<std::string, char> lists{};
 };
 
 /// For a form that only sets variables, adds to a prepared profile those that make mpirun forward the others.

@@ -16,6 +16,8 @@ struct ExportTarget {
   fs::path rules_file{};
   /// Whose launcher takes the form `args`; null means Open MPI's.
   const Mpi* launcher = nullptr;
+  /// Variables that are lists, with their separators: the export adds to what they hold when it is loaded.
+  std::map<std::string, char> added_lists{};
 };
 
 const Strings& export_forms();

@@ -22,6 +22,18 @@ std::string escaped(const std::string& value, std::string_view special) {
   return text;
 }
 
+std::string csh_quote(const std::string& value) {
+  return replace_all(shell_quote(value), "!", "'\\!'");
+}
+
+std::string tcl_quote(const std::string& value) {
+  return '"' + escaped(value, "\\\"$[]{}") + '"';
+}
+
+std::string lua_quote(const std::string& value) {
+  return '"' + escaped(value, "\\\"") + '"';
+}
+
 void require_trimmed(const Setting& setting, const std::string& form) {
   if (trim(setting.value) != setting.value) {
     cannot_carry(setting, form, "blanks at either end of a value are dropped");
@@ -34,7 +46,7 @@ std::string sh_line(const Setting& variable) {
 
 // The semicolon keeps commands apart when eval joins the lines.
 std::string csh_line(const Setting& variable) {
-  return fmt::format("setenv {} {};", variable.name, replace_all(shell_quote(variable.value), "!", "'\\!'"));
+  return fmt::format("setenv {} {};", variable.name, csh_quote(variable.value));
 }
 
 // Slurm takes the rest of the line literally.
@@ -44,14 +56,32 @@ std::string slurm_line(const Setting& variable) {
 }
 
 std::string tcl_line(const Setting& variable) {
-  return fmt::format("setenv {} \"{}\"", variable.name, escaped(variable.value, "\\\"$[]{}"));
+  return fmt::format("setenv {} {}", variable.name, tcl_quote(variable.value));
 }
 
 std::string lua_line(const Setting& variable) {
-  return fmt::format("setenv(\"{}\", \"{}\")", variable.name, escaped(variable.value, "\\\""));
+  return fmt::format("setenv(\"{}\", {})", variable.name, lua_quote(variable.value));
 }
 
-template <std::string (*line)(const Setting&)>
+std::string sh_addition(const Setting& list, char separator) {
+  return fmt::format("export {0}=\"${{{0}:+${0}{1}}}\"{2}", list.name, separator, shell_quote(list.value));
+}
+
+// An unset variable is an error in csh, even in a branch that is not taken.
+std::string csh_addition(const Setting& list, char separator) {
+  return fmt::format("setenv {0} \"`printenv {0} | tr '\\n' '{1}'`\"{2};", list.name, separator, csh_quote(list.value));
+}
+
+std::string tcl_addition(const Setting& list, char separator) {
+  return fmt::format("append-path -d \"{}\" {} {}", separator, list.name, tcl_quote(list.value));
+}
+
+std::string lua_addition(const Setting& list, char separator) {
+  return fmt::format("append_path(\"{}\", {}, \"{}\")", list.name, lua_quote(list.value), separator);
+}
+
+/// A form without `addition` can only replace a list.
+template <std::string (*line)(const Setting&), std::string (*addition)(const Setting&, char) = nullptr>
 Strings as_variables(const Profile& profile, const ExportTarget& target) {
   Settings variables = profile.mca;
   for (auto& variable : variables) {
@@ -65,7 +95,9 @@ Strings as_variables(const Profile& profile, const ExportTarget& target) {
       cannot_carry(variable, "sh", "a variable's name has only letters, digits and _");
     }
 
-    lines.push_back(line(variable));
+    const auto list = target.added_lists.find(variable.name);
+    const bool adds = addition != nullptr && list != target.added_lists.end();
+    lines.push_back(adds ? addition(variable, list->second) : line(variable));
   }
 
   return lines;
@@ -153,11 +185,11 @@ Strings as_arguments(const Profile& profile, const ExportTarget& target) {
 using Form = Strings (*)(const Profile&, const ExportTarget&);
 const std::vector<std::pair<std::string, Form>> forms = {{"conf", as_mca_file},
                                                          {"tune", as_mca_file},
-                                                         {"sh", as_variables<sh_line>},
-                                                         {"csh", as_variables<csh_line>},
+                                                         {"sh", as_variables<sh_line, sh_addition>},
+                                                         {"csh", as_variables<csh_line, csh_addition>},
                                                          {"slurm", as_variables<slurm_line>},
-                                                         {"modulefile", as_variables<tcl_line>},
-                                                         {"lmod", as_variables<lua_line>},
+                                                         {"modulefile", as_variables<tcl_line, tcl_addition>},
+                                                         {"lmod", as_variables<lua_line, lua_addition>},
                                                          {"args", as_arguments}};
 
 void translate_settings(Profile& profile, const ExportTarget& target, Findings& notes) {

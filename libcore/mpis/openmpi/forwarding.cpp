@@ -55,7 +55,7 @@ Forwarding forwarding_for(const Series& series, const Strings& names, const std:
 
   // Beside a list, any -x is fatal on 4.1. Where there is none, we must not start one: the user's -x would be fatal.
   if (list) {
-    return {{{list_variable, env_list_with(*list, names)}}};
+    return {{{list_variable, env_list_with(*list, names)}}, "", ';'};
   }
 
   return series.reads_x_lines ? by_file(names, environment, file) : by_pmix(names, environment);

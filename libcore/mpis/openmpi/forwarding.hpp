@@ -15,6 +15,8 @@ struct Forwarding {
   StringMap variables;
   /// What the file that they name must hold; empty if they name none.
   std::string file_text{};
+  /// Each variable is a list, whose items this parts.
+  char separator = ',';
 };
 
 /// The user's own -x, lists and files go on working beside it. `list` is from env_list_in_effect(), `environment`
