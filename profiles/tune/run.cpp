@@ -1,64 +1,12 @@
 // A whole run, from the request to the profile.
 #include "libcore/launch/host_list.hpp"
-#include "libcore/lint/lint.hpp"
 #include "profiles/select/node.hpp"
 #include "profiles/tune/setup.hpp"
 #include "profiles/tune/tune.hpp"
+#include "profiles/tune/validation.hpp"
 
 namespace ompitool {
 namespace {
-
-bool is_grounds_to_refuse(const Finding& finding, const std::string& variable) {
-  if (finding.severity == Severity::error || finding.id == "value.rejected") {
-    return true;
-  }
-  if (finding.id == "name.unchecked") {
-    return variable.starts_with("OMPI_MCA_");
-  }
-
-  return finding.id.family() == "name" && finding.id != "name.deprecated";
-}
-
-void require_valid(Linter& linter, const std::string& variable, const std::string& value) {
-  for (const auto& finding : linter.review_variable({variable, value})) {
-    if (is_grounds_to_refuse(finding, variable)) {
-      throw bad_input("{}{}", finding.message, finding.id.family() == "value" ? "; " + finding.fix : "");
-    }
-  }
-}
-
-void validate(const TuneRequest& request, LiveVariables& variables) {
-  validate_stages(request);
-  Linter linter(variables.registries(), true);
-  for (const auto& [variable, value] : request.fixed) {
-    require_valid(linter, variable, value);
-  }
-
-  Settings fixed;
-  for (const auto& [variable, value] : merged(current_environment(), request.fixed)) {
-    fixed.push_back({variable, value, Origin::environment});
-  }
-
-  for (const auto& finding : linter.review_variables_together(fixed)) {
-    throw bad_input("{}; {}", finding.message, finding.fix);
-  }
-
-  const Named<Strings> parameters = parse_user_parameters(request.parameters);
-  for (const auto& [variable, values] : parameters) {
-    for (const auto& value : values) {
-      require_valid(linter, variable, value);
-    }
-  }
-
-  if (request.command.empty()) {
-    return;
-  }
-
-  const UserCommand command(request);
-  for (const auto& variable : keys_of(parameters)) {
-    command.require_left_alone(variable);
-  }
-}
 
 /// A profile that chooses a path must fit only the nodes that have it.
 void record_reliance(Profile& profile, const Config& settings, const MpiPath& path, const Snapshot& node) {
@@ -135,7 +83,7 @@ TuneResult run_tune(const TuneRequest& request, const Progress& progress) {
   const double started = now_seconds();
   const MpiInstallation mpi = require_mpi(request.fleet.mpi);
   LiveVariables variables(mpi);
-  validate(request, variables);
+  validate_request(request, mpi, variables);
   const double spent_on_input = now_seconds() - started;
 
   Setup setup(request, mpi, variables, progress);

@@ -108,6 +108,26 @@ def test_exported_ucx_variables_are_not_taken_for_the_defaults(sh, series):
     assert report["settings"] == {"UCX_RNDV_THRESH": "4"} and report["evidence"]["UCX_RNDV_THRESH"]["gain"] == 9
 
 
+@pytest.mark.parametrize("option, words", [("--param UCX_TLS=bogus", "'bogus' is not available"),
+                                           ("--param UCX_MM_FIFO_SIZE=128,100 -- touch ran", "power of two")])
+def test_a_well_formed_value_that_stops_ucx_is_refused_before_any_launch(sh, series, option, words):
+    assert words in sh(f"ompitool tune -o p.yaml {option}", 2).stderr
+    assert not list(sh.folder.glob("p.yaml*")) and not (sh.folder / "ran").exists()
+
+
+def test_a_ucx_variable_is_not_searched_on_a_path_without_ucx(sh):
+    report = sh.json("tune -o p.yaml --sizes 8 --param UCX_RNDV_THRESH=4k", OMPI_MCA_pml="ob1")
+    assert [(stage["outcome"], stage["variables"]) for stage in report["stages"]] == [("skipped", [])]
+    assert "do not go through UCX" in finding(report, "tune.skipped")["evidence"]
+
+
+def test_a_variable_whose_candidates_all_fail_was_not_searched(sh):
+    sh.write("job", '#!/bin/sh\n[ -z "$UCX_RNDV_THRESH" ] || { printf "no\\n------\\nway\\n"; exit 7; }\n')
+    (stage,) = sh.json("tune -o p.yaml --param UCX_RNDV_THRESH=4k -- ./job")["stages"]
+    assert stage["variables"] == [] and "Nothing was measured" in sh.read("p.yaml")
+    assert stage["rejected"][0]["reason"].endswith("status 7 no way")
+
+
 def test_an_earlier_export_is_not_taken_for_the_defaults(sh):
     sh.write("old.yaml", "schema: 1\nmca: {btl_tcp_links: 2}\n")
     sh("ompitool params export old.yaml -o .openmpi/mca-params.conf")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.harness import SOURCE, STACKS
+from support.harness import FORCE_UCX, SOURCE, STACKS
 
 SHOW = '#!/bin/sh\necho "$(hostname) ${UCX_RNDV_THRESH-unset} ${MINE-unset}"\n'
 PROFILE = "schema: 1\nmca: {pml: ob1}\nenv: {UCX_RNDV_THRESH: 12345}\n"
@@ -34,6 +34,27 @@ def test_each_form_reaches_every_rank_beside_the_users_own_x(sh, series):
         assert seen(sh, f"{form}.out") == [f"n1 {value} 1", f"n2 {value} 1"], form
 
 
+@pytest.mark.parametrize("site_file", ["", "mca_base_env_list = HOME\n"])
+def test_saved_exports_add_up_and_may_be_loaded_twice(sh, series, site_file):
+    sh.write("show", SHOW.replace("MINE", "UCX_MAX_RNDV_RAILS"))
+    sh.write("p.yaml", PROFILE)
+    sh.write("q.yaml", "schema: 1\nenv: {UCX_MAX_RNDV_RAILS: 1}\n")
+    sh.write(".openmpi/mca-params.conf", site_file)
+    job = "mpirun -H n1,n2 ./show"
+    loads = {
+        "sh": f"set -u; . ./p.sh; . ./q.sh; . ./q.sh; {job}",
+        "csh": f"tcsh -f -c 'source p.csh; source q.csh; {job}'",
+        "modulefile": f'eval "$(tclsh {MODULES} bash load $PWD/p.tcl $PWD/q.tcl)"; {job}',
+        "lmod": f'eval "$(MODULEPATH=$PWD/m /usr/share/lmod/lmod/libexec/lmod bash load p q)"; {job}',
+    }
+    for name in "pq":
+        for form, path in zip(loads, ("{}.sh", "{}.csh", "{}.tcl", "m/{}.lua")):
+            sh(f"ompitool params export {name}.yaml --as {form} -o {path.format(name)}")
+    sh.lab("-n 2", "".join(f"({script}) >{form}.out\n" for form, script in loads.items()))
+    for form in loads:
+        assert seen(sh, f"{form}.out") == ["n1 12345 1", "n2 12345 1"], form
+
+
 def test_an_export_joins_a_sites_env_list(sh, series):
     sh.write("show", SHOW)
     sh.write("p.yaml", PROFILE)
@@ -60,6 +81,7 @@ def test_a_value_under_trial_reaches_every_rank_of_a_command(sh, series, command
 
 def test_a_value_that_one_rank_lacks_is_never_credited(sh):
     """A wrapper on the second host overrides the variable, as a site's shell profile or task prolog can."""
+    sh.env.update(FORCE_UCX)
     sh(f"mpicc -O2 {SOURCE}/libcore/mpi/worker/*.c -o real-worker")
     sh.write("worker", f'#!/bin/sh\n[ "$(hostname)" = n1 ] || export UCX_ZCOPY_THRESH=1k\nexec {sh.folder}/real-worker "$@"\n')
     sh.lab("-n 2", "ompitool tune -o p.yaml --hosts n1,n2 --worker worker --sizes 8 --param UCX_ZCOPY_THRESH=65536 --format json >r.json")

@@ -81,7 +81,7 @@ Trial JobRunner::attempt(const Workload& workload, const Config& config, const C
 
     // A lost node is not the candidate's fault. This throws if the base fails too, and nothing is recorded.
     launch(workload, base, base, false, patience);
-    return {.failure = std::string(trim(error.what()))};
+    return {.failure = excerpt(error.what())};
   }
 }
 

@@ -20,15 +20,15 @@ Trial Search::measure(const Config& config) {
   const double start = runner_.clock();
   Trial trial = runner_.measure(workload_, config, origin_);
   ++launches_;
-  for (const auto& variable : keys_of(difference(config, origin_))) {
-    add_unique(searched_, variable);
-  }
-
   if (!trial.failure.empty()) {
     rejected_[config] = trial.failure;
     progress_.step(fmt::format("skipped {}: {}", describe(config), trial.failure.substr(0, 160)));
-  } else {
-    latest_seconds_ = seconds_[config] = runner_.clock() - start;
+    return trial;
+  }
+
+  latest_seconds_ = seconds_[config] = runner_.clock() - start;
+  for (const auto& variable : keys_of(difference(config, origin_))) {
+    add_unique(searched_, variable);
   }
 
   return trial;

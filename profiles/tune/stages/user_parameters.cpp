@@ -56,6 +56,25 @@ bool keeps_the_path(const MpiPath& path, const std::string& variable) {
   return variable.starts_with("OMPI_MCA_btl_vader_") || variable.starts_with("OMPI_MCA_btl_sm_");
 }
 
+bool is_ucx_variable(const std::pair<std::string, Strings>& parameter) {
+  return parameter.first.starts_with("UCX_");
+}
+
+/// For a path without UCX, where they would only measure noise. They stay if another parameter may lead to UCX.
+NotChecked drop_ucx_variables(Named<Strings>& parameters, const MpiPath& path) {
+  NotChecked dropped;
+  for (const auto& parameter : parameters) {
+    if (is_ucx_variable(parameter)) {
+      dropped.push_back({parameter.first, "these messages do not go through UCX: " + path.summary()});
+    } else if (!keeps_the_path(path, parameter.first)) {
+      return {};
+    }
+  }
+
+  std::erase_if(parameters, is_ucx_variable);
+  return dropped;
+}
+
 }  // namespace
 
 Named<Strings> parse_user_parameters(const Strings& parameters) {
@@ -82,7 +101,29 @@ Named<Strings> parse_user_parameters(const Strings& parameters) {
 
 StageResults tune_user_parameters(const StageContext& context) {
   const Site& site = context.site;
-  const Named<Strings> parameters = parse_user_parameters(site.request.parameters);
+  Named<Strings> parameters = parse_user_parameters(site.request.parameters);
+  Placement placement = site.two_ranks(true);
+  NotChecked off_the_path;
+  if (site.request.command.empty()) {
+    const Inspection& job = context.paths.of(placement);
+    if (auto result = skipped_if_crowded(context.name, job)) {
+      return {*result};
+    }
+
+    if (!site.runs_on_ucx(job.path, site.has_network())) {
+      off_the_path = drop_ucx_variables(parameters, job.path);
+    }
+    if (parameters.empty()) {
+      return {
+          skipped(context.name, off_the_path[0].why, "choose UCX for the job, or pass --hosts if only they use it")};
+    }
+
+    if (std::all_of(parameters.begin(), parameters.end(),
+                    [&](const auto& parameter) { return keeps_the_path(job.path, parameter.first); })) {
+      placement.pinned = site.mpi.pinned_choice(job.path);
+    }
+  }
+
   std::vector<Dimension> dimensions;
   for (const auto& [variable, values] : parameters) {
     Dimension& dimension = dimensions.emplace_back();
@@ -93,21 +134,7 @@ StageResults tune_user_parameters(const StageContext& context) {
     }
   }
 
-  const bool is_for_ucx = std::any_of(parameters.begin(), parameters.end(),
-                                      [](const auto& parameter) { return parameter.first.starts_with("UCX_"); });
-  Placement placement = site.two_ranks(true);
-  if (site.request.command.empty()) {
-    const Inspection& job = context.paths.of(placement);
-    if (auto result = skipped_if_crowded(context.name, job)) {
-      return {*result};
-    }
-
-    if (std::all_of(parameters.begin(), parameters.end(),
-                    [&](const auto& parameter) { return keeps_the_path(job.path, parameter.first); })) {
-      placement.pinned = site.mpi.pinned_choice(job.path);
-    }
-  }
-
+  const bool is_for_ucx = std::any_of(parameters.begin(), parameters.end(), is_ucx_variable);
   Search search = context.search_on(context.workload(placement, site.has_network() ? Span::network : Span::node));
   OtherPath other_path(context, !site.has_network());
   const SearchSpace ucx(is_for_ucx ? Strings{"ucx"} : Strings(), site.variables);
@@ -125,6 +152,7 @@ StageResults tune_user_parameters(const StageContext& context) {
   }
 
   StageResult result = result_of(context, search, reached, dimensions);
+  append(result.not_checked, off_the_path);
   if (is_guarded) {
     other_path.report_in(result, reached.best);
   }
