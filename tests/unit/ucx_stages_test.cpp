@@ -115,6 +115,23 @@ TEST_CASE("a threshold stops below the size at which an exchange gets slower, th
   }
 }
 
+TEST_CASE("a probe that looks slow by chance does not take an exchange's guard away") {
+  for (unsigned seed = 1; seed <= 5; ++seed) {
+    UcxSite site({}, with_scopes, seed);
+    site.runner.cost = [&](const Workload&, const Metric& metric, const Config& config) {
+      const double one_way = site.true_cost(metric.bytes, config, false, false);
+      if (metric.name != "exchange") {
+        return one_way;
+      }
+
+      // By the exchange's own sizes, the defaults now seem to be eager already.
+      const bool is_rendezvous_probe = value_or(config, threshold_name).starts_with("intra:2K");
+      return is_rendezvous_probe ? 2.8 : one_way < 2 ? 2.24 : 2.0;
+    };
+    CHECK(site.tune(60).best == Config{{threshold_name, "intra:216K,inter:auto"}});
+  }
+}
+
 TEST_CASE("without scopes, a threshold rises only as far as larger TCP segments keep the network from harm") {
   for (unsigned seed = 1; seed <= 5; ++seed) {
     UcxSite site({}, without_scopes, seed);

@@ -16,6 +16,11 @@ std::uint64_t just_above(std::uint64_t bytes) {
   return bytes + bytes / 8;
 }
 
+/// Only the ping-pong's sends block.
+bool blocks(const Metric& metric) {
+  return metric.name == "latency";
+}
+
 }  // namespace
 
 Curves::Curves(Search& search, std::vector<Config> variants, Maker make)
@@ -51,11 +56,8 @@ void Curves::measure(bool with_unchanged, int rounds, double until, double at_la
   is_complete_ = std::all_of(probes.begin(), probes.begin() + 2, [&](const Config& probe) {
     return search_.rejected().contains(probe) || !gains_of(probe).empty();
   });
-  for (const Metric& metric : workload().metrics) {
-    if (!base_thresholds_.contains(metric.name)) {
-      base_thresholds_[metric.name] = estimate_base_threshold(metric.name);
-    }
-  }
+  blocking_threshold_ = estimate_base_threshold(true);
+  nonblocking_threshold_ = estimate_base_threshold(false);
 }
 
 std::vector<double> Curves::gains_of(const Config& probe) const {
@@ -81,7 +83,7 @@ std::vector<double> Curves::gains_of(const Config& probe) const {
   return gains;
 }
 
-std::uint64_t Curves::estimate_base_threshold(const std::string& metric_name) const {
+std::uint64_t Curves::estimate_base_threshold(bool of_blocking_sends) const {
   std::vector<std::uint64_t> candidates = sizes_;
   candidates.push_back(just_above(sizes_.back()));
 
@@ -91,7 +93,7 @@ std::uint64_t Curves::estimate_base_threshold(const std::string& metric_name) co
     double sum = 0;
     for (std::size_t index = 0; index < workload().metrics.size(); ++index) {
       const Metric& metric = workload().metrics[index];
-      if (metric.name != metric_name) {
+      if (blocks(metric) != of_blocking_sends) {
         continue;
       }
 
@@ -107,13 +109,12 @@ std::uint64_t Curves::estimate_base_threshold(const std::string& metric_name) co
 
 std::vector<std::uint64_t> Curves::thresholds() const {
   // Between two measured sizes, messages keep the protocol that the base gives them.
-  const std::uint64_t base_threshold = base_thresholds_.at("latency");
   std::vector<std::uint64_t> thresholds;
   for (const std::uint64_t bytes : sizes_) {
-    if (bytes <= base_threshold) {
+    if (bytes <= blocking_threshold_) {
       thresholds.push_back(bytes);
     }
-    if (bytes >= base_threshold) {
+    if (bytes >= blocking_threshold_) {
       thresholds.push_back(just_above(bytes));
     }
   }
@@ -122,7 +123,7 @@ std::vector<std::uint64_t> Curves::thresholds() const {
 }
 
 bool Curves::uses_rendezvous(const Metric& metric, Threshold threshold) const {
-  return metric.bytes >= threshold.value_or(base_thresholds_.at(metric.name));
+  return metric.bytes >= threshold.value_or(blocks(metric) ? blocking_threshold_ : nonblocking_threshold_);
 }
 
 std::vector<double> Curves::predict(std::size_t variant, Threshold threshold) const {

@@ -48,7 +48,7 @@ class Curves {
   /// By metric; nothing if it has no comparable launch.
   [[nodiscard]] std::vector<double> gains_of(const Config& probe) const;
   /// Where the base changes its protocol, which UCX does not tell: there its times leave one curve for the other.
-  [[nodiscard]] std::uint64_t estimate_base_threshold(const std::string& metric_name) const;
+  [[nodiscard]] std::uint64_t estimate_base_threshold(bool of_blocking_sends) const;
 
   Search& search_;
   std::vector<Config> variants_;
@@ -57,8 +57,10 @@ class Curves {
   std::vector<std::uint64_t> sizes_;
   std::vector<Measured> measured_;
   std::vector<double> rendezvous_;
-  /// By the name of the metric: by default, a blocking send changes its protocol much later than a stream does.
-  std::map<std::string, std::uint64_t> base_thresholds_;
+  /// The base's own. By default, a blocking send changes its protocol much later than others do. Those others share one
+  /// estimate, because a pattern whose two curves are close cannot tell which of them it follows.
+  std::uint64_t blocking_threshold_ = 0;
+  std::uint64_t nonblocking_threshold_ = 0;
   bool is_complete_ = false;
 };
 
