@@ -27,11 +27,12 @@ class SimulatedRunner final : public Runner {
   /// Whether a launch can tell which mode it ran in.
   bool sees_mode = true;
   bool rules_fire = true;
+  double launch_seconds = 0.4;
   CollectiveRules rules_on_trial;
   std::vector<Launch> launches;
 
   Trial measure(const Workload& workload, const Config& config, const Config& /*base*/) override {
-    clock_ += workload.kind == Workload::Kind::algorithm ? 0.02 : 0.4;
+    clock_ += workload.kind == Workload::Kind::algorithm ? 0.02 : launch_seconds;
     launches.push_back({workload.name, config});
     if (random_() % 8 == 0) {
       is_slow_ = !is_slow_;

@@ -132,6 +132,39 @@ TEST_CASE("a probe that looks slow by chance does not take an exchange's guard a
   }
 }
 
+TEST_CASE("a borderline threshold does not use up the time that a safe one needs") {
+  // As on a real node: small streams gain much, and large messages gain one way but lose a little in an exchange.
+  const auto eager_cost = [](const Metric& metric) {
+    if (metric.name == "exchange") {
+      return 1.13;
+    }
+
+    return metric.bytes >= 256 * KiB ? 0.75 : metric.name == "latency" ? 0.9 : 0.5;
+  };
+
+  constexpr unsigned runs = 40;
+  for (const bool has_scopes : {with_scopes, without_scopes}) {
+    unsigned with_a_safe_gain = 0;
+    for (unsigned seed = 1; seed <= runs; ++seed) {
+      UcxSite site({}, has_scopes, seed);
+      site.runner.launch_seconds = has_scopes ? 1.0 : 0.6;
+      site.segments_per_message = 1000;
+      site.runner.cost = [&](const Workload& workload, const Metric& metric, const Config& config) {
+        const bool over_network = UcxSite::crosses_network(workload.placement);
+        const double cost = site.true_cost(metric.bytes, config, over_network, false);
+        return over_network || cost != 1 ? cost : 2 * eager_cost(metric);
+      };
+
+      const Config best = site.tune(60).best;
+      const auto is_eager = [&](std::uint64_t bytes) { return site.true_cost(bytes, best, false, false) == 1; };
+      with_a_safe_gain += is_eager(32 * KiB) && !is_eager(256 * KiB) ? 1 : 0;
+    }
+
+    INFO("with scopes: " << has_scopes);
+    CHECK(with_a_safe_gain >= runs * 7 / 8);
+  }
+}
+
 TEST_CASE("without scopes, a threshold rises only as far as larger TCP segments keep the network from harm") {
   for (unsigned seed = 1; seed <= 5; ++seed) {
     UcxSite site({}, without_scopes, seed);

@@ -35,12 +35,16 @@ std::vector<Comparison> Search::confirm(const Config& base, const Config& candid
   std::vector<Comparison> verdicts(sizes.size());
   const auto affords_pair = [&](double until) { return affords(seconds_for(base) + seconds_for(candidate), until); };
   const auto is_open = [&](const Comparison& verdict) {
-    return verdict.outcome == Ruling::undecided ||
-           (verdict.outcome != Ruling::harmful && affords_pair(how.thorough_until));
+    if (verdict.outcome == Ruling::undecided) {
+      return !how.gives_up || !how.gives_up(verdict);
+    }
+
+    return verdict.outcome != Ruling::harmful && affords_pair(how.thorough_until);
   };
 
+  const double end = deadline_ - how.seconds_afterwards;
   PairMaker maker;
-  for (bool last_look = false; !last_look && affords_pair(deadline_);) {
+  for (bool last_look = false; !last_look && affords_pair(end);) {
     std::vector<bool> open(verdicts.size());
     std::transform(verdicts.begin(), verdicts.end(), open.begin(), is_open);
     if (!has(open, true)) {
@@ -57,7 +61,7 @@ std::vector<Comparison> Search::confirm(const Config& base, const Config& candid
       maker.add(std::move(trial), is_base);
     }
 
-    last_look = maker.pairs.size() >= the_rule.most_pairs || !affords_pair(deadline_);
+    last_look = maker.pairs.size() >= the_rule.most_pairs || !affords_pair(end);
     MetricGroup group;
     for (std::size_t index = 0; index < verdicts.size(); ++index) {
       group = {group.first + group.count, sizes[index]};

@@ -18,6 +18,10 @@ struct Confirmation {
   Demand demand{};
   /// Up to this time it takes all the pairs that it may, to give a small harm every chance to show.
   double thorough_until = 0;
+  /// Left over before the deadline, for what must follow.
+  double seconds_afterwards = 0;
+  /// Asked after each pair while there is no verdict; true ends the confirmation without one.
+  std::function<bool(const Comparison&)> gives_up{};
 };
 
 /// Which trials count. Only those under the usual conditions can rank candidates, but more trials show harm better.

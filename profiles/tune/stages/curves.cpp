@@ -154,19 +154,24 @@ std::vector<double> Curves::predict(std::size_t variant, Threshold threshold) co
   return gains;
 }
 
-double Curves::worst_harm_in(const std::vector<double>& gains) const {
+double Curves::predict_harm(std::size_t variant, Threshold threshold) const {
+  const std::vector<double> gains = predict(variant, threshold);
   const std::vector<Metric>& metrics = workload().metrics;
   double worst = 0;
   for (std::size_t index = 0; index < gains.size(); ++index) {
-    if (metrics[index].is_advisory) {
+    if (metrics[index].is_advisory || gains[index] >= 0) {
       continue;
     }
 
     // A few launches often make one size look bad. The harm that a neighbour shares counts in full, the rest by half.
+    // The neighbour is read on the same curve, even if it lies beyond the threshold.
+    const std::vector<double>& curve = !threshold                                   ? gains
+                                       : uses_rendezvous(metrics[index], threshold) ? rendezvous_
+                                                                                    : measured_[variant].eager;
     double shared = 0;
     for (const std::size_t neighbour : {index - 1, index + 1}) {
       if (neighbour < gains.size() && metrics[neighbour].name == metrics[index].name) {
-        shared = std::max(shared, std::min(-gains[index], -gains[neighbour]));
+        shared = std::max(shared, std::min(-gains[index], -curve[neighbour]));
       }
     }
 

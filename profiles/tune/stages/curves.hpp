@@ -28,7 +28,7 @@ class Curves {
   [[nodiscard]] bool uses_rendezvous(const Metric& metric, Threshold threshold) const;
 
   /// The logarithm of the worst harm in such a prediction, as far as neighbouring sizes bear it out; 0 if none.
-  [[nodiscard]] double worst_harm_in(const std::vector<double>& gains) const;
+  [[nodiscard]] double predict_harm(std::size_t variant, Threshold threshold) const;
   /// By metric, whether its messages would travel just as they do in the base.
   [[nodiscard]] std::vector<bool> bystanders(std::size_t variant, Threshold threshold) const;
 

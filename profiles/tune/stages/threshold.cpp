@@ -82,7 +82,7 @@ class ThresholdTuner {
         }
 
         candidates_.push_back({threshold, variant, 0, own_.workload().mean_of(gains) - cost_of_variant(variant),
-                               chance_of_passing(own_.worst_harm_in(gains))});
+                               chance_of_passing(own_.predict_harm(variant, threshold))});
       }
     }
 
@@ -116,14 +116,13 @@ class ThresholdTuner {
       }
 
       for (std::size_t variant = 0; candidate.threshold && other_ && variant < other_->variants().size(); ++variant) {
-        const std::vector<double> gains = other_->predict(variant, candidate.threshold);
-        if (gains.empty()) {
+        if (other_->predict(variant, candidate.threshold).empty()) {
           continue;
         }
 
         candidates_.push_back({candidate.threshold, candidate.variant, variant,
                                candidate.gain - cost_of_variant(variant), candidate.chance,
-                               chance_of_passing(other_->worst_harm_in(gains))});
+                               chance_of_passing(other_->predict_harm(variant, candidate.threshold))});
       }
     }
 
@@ -131,6 +130,15 @@ class ThresholdTuner {
   }
 
   [[nodiscard]] double seconds_to_confirm() const { return confirmation_launches * job_.search.seconds_for(base_); }
+
+  [[nodiscard]] double seconds_for_other_path(const Config& config) const {
+    OtherPath& path = job_.other_path;
+    if (!path.is_touched_by(config) || path.job() == nullptr) {
+      return 0;
+    }
+
+    return confirmation_launches * path.search().seconds_for(path.as_seen_here(base_));
+  }
 
   void try_best() {
     const Candidate best = candidates_.front();
@@ -142,11 +150,12 @@ class ThresholdTuner {
     job_.search.progress().step("confirming " + describe(change));
 
     // The likelier failure is looked for first.
-    if (best.other_chance < best.chance && !holds_on_other_path(best, config, seconds_to_confirm())) {
+    const bool other_comes_first = best.other_chance < best.chance;
+    if (other_comes_first && !holds_on_other_path(best, config, seconds_to_confirm())) {
       return;
     }
 
-    const Comparison comparison = confirm(best, config);
+    const Comparison comparison = confirm(best, config, other_comes_first ? 0 : seconds_for_other_path(config));
     if (comparison.outcome != Ruling::better || !holds_on_other_path(best, config, 0)) {
       return;
     }
@@ -175,11 +184,47 @@ class ThresholdTuner {
     return false;
   }
 
-  Comparison confirm(const Candidate& candidate, const Config& config) {
-    const Demand demand{.settles_doubts = true,
-                        .is_bystander = own_.bystanders(candidate.variant, candidate.threshold)};
-    Comparison comparison = job_.search.confirm(base_, config, {.demand = demand})[0];
-    climb_.out_of_time = comparison.outcome == Ruling::undecided;
+  /// A metric that looks harmed and that another candidate leaves alone, if the doubt is not worth the time to settle
+  /// it: the other is nearly as good, or must start now to be confirmed at all.
+  [[nodiscard]] std::optional<std::size_t> doubt_to_avoid(const Candidate& candidate, const Comparison& so_far,
+                                                          double seconds_afterwards) const {
+    constexpr std::size_t fewest_pairs = 4;
+    const double pair_seconds = 2 * job_.search.seconds_for(base_);
+    const double spare_seconds = budget_.deadline() - budget_.now() - seconds_to_confirm() - seconds_afterwards;
+    if (so_far.outcome != Ruling::undecided || so_far.pairs < fewest_pairs || spare_seconds < -pair_seconds) {
+      return std::nullopt;
+    }
+
+    const double least_gain = spare_seconds < pair_seconds ? 0 : candidate.gain / 2;
+    for (std::size_t index = 0; index < so_far.metrics.size(); ++index) {
+      const auto avoids_it = [&](const Candidate& other) {
+        return other.gain >= least_gain && own_.bystanders(other.variant, other.threshold)[index];
+      };
+      if (so_far.metrics[index].looks_harmed && std::any_of(candidates_.begin(), candidates_.end(), avoids_it)) {
+        return index;
+      }
+    }
+
+    return std::nullopt;
+  }
+
+  Comparison confirm(const Candidate& candidate, const Config& config, double seconds_afterwards) {
+    const auto doubt_in = [&](const Comparison& so_far) {
+      return doubt_to_avoid(candidate, so_far, seconds_afterwards);
+    };
+    const Confirmation how{
+        .demand = {.settles_doubts = true, .is_bystander = own_.bystanders(candidate.variant, candidate.threshold)},
+        .seconds_afterwards = seconds_afterwards,
+        .gives_up = [&](const Comparison& so_far) { return doubt_in(so_far).has_value(); }};
+    Comparison comparison = job_.search.confirm(base_, config, how)[0];
+
+    const std::optional<std::size_t> doubt = doubt_in(comparison);
+    climb_.out_of_time = comparison.outcome == Ruling::undecided && !doubt;
+    if (doubt) {
+      comparison.metrics[*doubt].is_harmed = true;
+      job_.search.reject(config, fmt::format("set aside after {} pairs, by which {}", comparison.pairs,
+                                             worst_harm(own_.workload().metrics, comparison)));
+    }
     if (comparison.outcome == Ruling::no_gain) {
       std::erase_if(candidates_, [&](const Candidate& other) { return other.gain < 2 * candidate.gain; });
     }
