@@ -97,4 +97,22 @@ TEST_CASE("the mean gain goes by the metrics' weights") {
   CHECK(std::abs(std::exp(judge(pairs, workload, {0, 2}, {}, true).gain.estimate) - std::sqrt(2.0)) < 1e-9);
 }
 
+TEST_CASE("a size that a change cannot touch neither drowns its gain nor hides a loss") {
+  const Workload workload{.name = "w", .metrics = {{"moved"}, {"untouched"}, {"untouched too"}}};
+  const auto judged = [&](const std::vector<double>& untouched_costs) {
+    std::vector<TrialPair> pairs;
+    for (std::size_t index = 0; index < 8; ++index) {
+      const double cost = untouched_costs[index % untouched_costs.size()];
+      pairs.push_back({{{1, 1, 1}}, {{0.9, cost, cost}}});
+    }
+
+    return judge(pairs, workload, {0, 3}, {.is_bystander = {false, true, true}}, true);
+  };
+
+  const Comparison noisy = judged({0.8, 1.25});
+  CHECK(noisy.outcome == Ruling::better);
+  CHECK(std::abs(std::exp(-3 * noisy.gain.estimate) - 0.9) < 1e-9);
+  CHECK(judged({1.08}).outcome == Ruling::no_gain);
+}
+
 }  // namespace ompitool

@@ -42,9 +42,8 @@ std::vector<Comparison> Search::confirm(const Config& base, const Config& candid
     return verdict.outcome != Ruling::harmful && affords_pair(how.thorough_until);
   };
 
-  const double end = deadline_ - how.seconds_afterwards;
   PairMaker maker;
-  for (bool last_look = false; !last_look && affords_pair(end);) {
+  for (bool last_look = false; !last_look && affords_pair(deadline_);) {
     std::vector<bool> open(verdicts.size());
     std::transform(verdicts.begin(), verdicts.end(), open.begin(), is_open);
     if (!has(open, true)) {
@@ -61,7 +60,9 @@ std::vector<Comparison> Search::confirm(const Config& base, const Config& candid
       maker.add(std::move(trial), is_base);
     }
 
-    last_look = maker.pairs.size() >= the_rule.most_pairs || !affords_pair(end);
+    const bool can_rule = maker.pairs.size() >= the_rule.fewest_pairs;
+    last_look =
+        maker.pairs.size() >= the_rule.most_pairs || !affords_pair(deadline_ - (can_rule ? how.seconds_afterwards : 0));
     MetricGroup group;
     for (std::size_t index = 0; index < verdicts.size(); ++index) {
       group = {group.first + group.count, sizes[index]};

@@ -29,7 +29,7 @@ void assess_harm(Change& change, const std::vector<double>& gains, const Demand&
   change.looks_harmed = !is_bystander && change.gain.estimate < -std::log(the_rule.harm);
 }
 
-Ruling ruling_on(const Comparison& comparison, const Demand& demand, bool last_look) {
+Ruling ruling_on(const Comparison& comparison, const Demand& demand, bool gains_as_a_whole, bool last_look) {
   const auto any_metric = [&](const auto& holds) {
     return std::any_of(comparison.metrics.begin(), comparison.metrics.end(), holds);
   };
@@ -52,7 +52,7 @@ Ruling ruling_on(const Comparison& comparison, const Demand& demand, bool last_l
   }
 
   const double worth = std::log(*demand.least_gain);
-  if (!is_in_doubt && comparison.gain.low > 0 && comparison.gain.estimate >= worth) {
+  if (!is_in_doubt && gains_as_a_whole && comparison.gain.low > 0 && comparison.gain.estimate >= worth) {
     return Ruling::better;
   }
 
@@ -73,21 +73,23 @@ Comparison judge(const std::vector<TrialPair>& pairs, const Workload& workload, 
   }
 
   std::vector<double> mean_gains(pairs.size());
+  std::vector<double> with_bystanders(pairs.size());
   double weights = 0;
   for (std::size_t metric = group.first; metric < group.first + group.count; ++metric) {
     const double weight = workload.metrics.at(metric).weight;
+    const bool is_bystander = !demand.is_bystander.empty() && demand.is_bystander.at(metric);
     std::vector<double> before;
     std::vector<double> gains;
     for (const auto& [base, candidate] : pairs) {
       before.push_back(base.costs[metric]);
       gains.push_back(std::log(base.costs[metric] / candidate.costs[metric]));
-      mean_gains[gains.size() - 1] += weight * gains.back();
+      mean_gains[gains.size() - 1] += is_bystander ? 0 : weight * gains.back();
+      with_bystanders[gains.size() - 1] += weight * gains.back();
     }
 
     weights += weight;
     const Interval gain = paired_interval(gains, the_rule.gain_risk);
     Change change{median(before), median(before) / std::exp(gain.estimate), gain};
-    const bool is_bystander = !demand.is_bystander.empty() && demand.is_bystander.at(metric);
     if (!workload.metrics[metric].is_advisory) {
       assess_harm(change, gains, demand, is_bystander);
     }
@@ -100,7 +102,8 @@ Comparison judge(const std::vector<TrialPair>& pairs, const Workload& workload, 
   }
 
   comparison.gain = paired_interval(mean_gains, the_rule.gain_risk);
-  comparison.outcome = ruling_on(comparison, demand, last_look);
+  const bool gains_as_a_whole = paired_interval(with_bystanders, the_rule.gain_risk).estimate > 0;
+  comparison.outcome = ruling_on(comparison, demand, gains_as_a_whole, last_look);
   return comparison;
 }
 

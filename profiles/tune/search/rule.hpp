@@ -84,7 +84,8 @@ struct Demand {
   /// border between two protocols, which typically costs one size dearly.
   bool settles_doubts = false;
   /// By metric: the change should leave it alone, so only a plain harm counts. Among many metrics, one would otherwise
-  /// look harmed by chance. Empty means none.
+  /// look harmed by chance. Its noise would also drown the gain of a few, so it counts as unchanged in the mean, though
+  /// the mean with it must not be a loss. Empty means none.
   std::vector<bool> is_bystander{};
 };
 

@@ -18,7 +18,7 @@ struct Confirmation {
   Demand demand{};
   /// Up to this time it takes all the pairs that it may, to give a small harm every chance to show.
   double thorough_until = 0;
-  /// Left over before the deadline, for what must follow.
+  /// Left over before the deadline for what must follow, once there are enough pairs for a verdict.
   double seconds_afterwards = 0;
   /// Asked after each pair while there is no verdict; true ends the confirmation without one.
   std::function<bool(const Comparison&)> gives_up{};

@@ -181,6 +181,24 @@ double Curves::predict_harm(std::size_t variant, Threshold threshold) const {
   return worst;
 }
 
+double Curves::chance_of_passing(std::size_t variant, Threshold threshold) const {
+  constexpr double even_odds = 0.12;
+  constexpr double noise = 0.04;
+  double chance = 1 / (1 + std::exp((predict_harm(variant, threshold) - even_odds) / noise));
+
+  // Each size that is changed for no clear gain may hide a harm that these few launches missed.
+  constexpr double chance_for_each = 0.98;
+  const std::vector<double> gains = predict(variant, threshold);
+  const std::vector<bool> is_bystander = bystanders(variant, threshold);
+  for (std::size_t index = 0; index < gains.size(); ++index) {
+    if (!is_bystander[index] && !workload().metrics[index].is_advisory && gains[index] < even_odds) {
+      chance *= chance_for_each;
+    }
+  }
+
+  return chance;
+}
+
 std::vector<bool> Curves::bystanders(std::size_t variant, Threshold threshold) const {
   // No transport's own segments are smaller than this, so larger ones change nothing below it.
   constexpr std::uint64_t usual_segment = 8 * KiB;

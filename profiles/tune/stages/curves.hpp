@@ -27,8 +27,8 @@ class Curves {
   [[nodiscard]] std::vector<double> predict(std::size_t variant, Threshold threshold) const;
   [[nodiscard]] bool uses_rendezvous(const Metric& metric, Threshold threshold) const;
 
-  /// The logarithm of the worst harm in such a prediction, as far as neighbouring sizes bear it out; 0 if none.
-  [[nodiscard]] double predict_harm(std::size_t variant, Threshold threshold) const;
+  /// The chance that a confirmation finds no harm, by such a prediction.
+  [[nodiscard]] double chance_of_passing(std::size_t variant, Threshold threshold) const;
   /// By metric, whether its messages would travel just as they do in the base.
   [[nodiscard]] std::vector<bool> bystanders(std::size_t variant, Threshold threshold) const;
 
@@ -47,6 +47,8 @@ class Curves {
 
   /// By metric; nothing if it has no comparable launch.
   [[nodiscard]] std::vector<double> gains_of(const Config& probe) const;
+  /// The logarithm of the worst harm in a prediction, as far as neighbouring sizes bear it out; 0 if none.
+  [[nodiscard]] double predict_harm(std::size_t variant, Threshold threshold) const;
   /// Where the base changes its protocol, which UCX does not tell: there its times leave one curve for the other.
   [[nodiscard]] std::uint64_t estimate_base_threshold(bool of_blocking_sends) const;
 

@@ -23,15 +23,11 @@ struct Candidate {
   double chance = 1;
   double other_chance = 1;
 
-  [[nodiscard]] double expected_gain() const { return gain * chance * other_chance; }
+  /// With no time for another attempt, a likely gain is worth more than a larger and less likely one.
+  [[nodiscard]] double worth(bool is_last_attempt) const {
+    return gain * std::pow(chance * other_chance, is_last_attempt ? 2 : 1);
+  }
 };
-
-/// The chance that a confirmation finds no harm, given the worst one that a few launches predict.
-double chance_of_passing(double harm) {
-  constexpr double even_odds = 0.12;
-  constexpr double noise = 0.04;
-  return 1 / (1 + std::exp((harm - even_odds) / noise));
-}
 
 /// Of equals, the one with fewer and smaller buffers wins.
 double cost_of_variant(std::size_t variant) {
@@ -82,7 +78,7 @@ class ThresholdTuner {
         }
 
         candidates_.push_back({threshold, variant, 0, own_.workload().mean_of(gains) - cost_of_variant(variant),
-                               chance_of_passing(own_.predict_harm(variant, threshold))});
+                               own_.chance_of_passing(variant, threshold)});
       }
     }
 
@@ -93,8 +89,11 @@ class ThresholdTuner {
     std::erase_if(candidates_, [](const Candidate& candidate) {
       return candidate.gain < std::log(the_rule.least_gain) || candidate.chance * candidate.other_chance < least_chance;
     });
+
+    const double attempt_seconds = seconds_to_confirm() * (other_ ? 2 : 1);
+    const bool is_last = budget_.now() + 2 * attempt_seconds > budget_.deadline();
     std::stable_sort(candidates_.begin(), candidates_.end(),
-                     [](const Candidate& a, const Candidate& b) { return a.expected_gain() > b.expected_gain(); });
+                     [&](const Candidate& a, const Candidate& b) { return a.worth(is_last) > b.worth(is_last); });
   }
 
   /// Each candidate that moves the threshold becomes one for each variant of the other path.
@@ -122,7 +121,7 @@ class ThresholdTuner {
 
         candidates_.push_back({candidate.threshold, candidate.variant, variant,
                                candidate.gain - cost_of_variant(variant), candidate.chance,
-                               chance_of_passing(other_->predict_harm(variant, candidate.threshold))});
+                               other_->chance_of_passing(variant, candidate.threshold)});
       }
     }
 
