@@ -8,7 +8,7 @@ using TrueCosts = std::function<std::vector<double>(const Config&)>;
 
 /// No costs mean a crash.
 Climb simulated_climb(SimulatedRunner& runner, const TrueCosts& true_costs, const std::vector<Dimension>& dimensions,
-                      double budget = 60) {
+                      double budget = 60, const ClimbOptions& options = {}) {
   runner.cost = [&](const Workload&, const Metric& metric, const Config& config) {
     const std::vector<double> costs = true_costs(config);
     return costs.empty() ? 0 : costs.at(metric.bytes);
@@ -19,7 +19,7 @@ Climb simulated_climb(SimulatedRunner& runner, const TrueCosts& true_costs, cons
   }
 
   Search search(runner, workload, {}, budget);
-  return climb(search, {}, dimensions, budget);
+  return climb(search, {}, dimensions, budget, options);
 }
 
 Dimension values(const std::string& name, int count) {
@@ -81,6 +81,19 @@ TEST_CASE("a real gain is found, a harmful or crashing value is not, and the bud
   }
 
   CHECK(found >= 36);
+}
+
+TEST_CASE("a value whose harm shows only at the last look gives way to the next best") {
+  for (unsigned seed = 1; seed <= 5; ++seed) {
+    SimulatedRunner runner(seed);
+    const auto costs = [&](const Config& config) {
+      const std::string value = value_or(config, "eager");
+      const auto launches = std::count_if(runner.launches.begin(), runner.launches.end(),
+                                          [&](const auto& launch) { return launch.config == config; });
+      return value == "2" ? std::vector{0.2, launches > 14 ? 1.5 : 1.0} : std::vector{value == "1" ? 0.5 : 1.0, 1.0};
+    };
+    CHECK(simulated_climb(runner, costs, {values("eager", 2)}, 90, {.thorough = true}).best == Config{{"eager", "1"}});
+  }
 }
 
 TEST_CASE("too small a budget recommends nothing, and says why") {

@@ -108,11 +108,9 @@ void confirm_whole(Search& search, Climb& climb, const Config& base, double unti
   }
 }
 
-}  // namespace
-
-Climb climb(Search& search, const Config& base, const std::vector<Dimension>& dimensions, double until,
-            const ClimbOptions& options) {
-  Climb state = options.start.value_or(Climb{base});
+/// Visits the dimensions in turn, and leaves time to confirm the whole.
+void take_steps(Search& search, Climb& state, const Config& base, const std::vector<Dimension>& dimensions,
+                double until, const ClimbOptions& options) {
   const double deadline = search.deadline();
 
   // A dimension is worth another visit only after another one has changed.
@@ -134,7 +132,25 @@ Climb climb(Search& search, const Config& base, const std::vector<Dimension>& di
   }
 
   search.set_deadline(deadline);
-  confirm_whole(search, state, base, until, options.thorough);
+}
+
+}  // namespace
+
+Climb climb(Search& search, const Config& base, const std::vector<Dimension>& dimensions, double until,
+            const ClimbOptions& options) {
+  Climb state = options.start.value_or(Climb{base});
+
+  // If the last look undoes every step, the first of them is ruled out, and the next best value gets its chance.
+  constexpr int most_attempts = 2;
+  for (int attempt = 0; attempt < most_attempts; ++attempt) {
+    take_steps(search, state, base, dimensions, until, options);
+    const bool has_climbed = !state.steps.empty();
+    confirm_whole(search, state, base, until, options.thorough);
+    if (!has_climbed || !state.steps.empty()) {
+      break;
+    }
+  }
+
   return state;
 }
 
