@@ -26,10 +26,11 @@ HAND_PICKED_WITH_SCOPES = [
     {**SEGMENTS_64K, "UCX_RNDV_THRESH": "intra:auto,inter:256k"},
     {**SEGMENTS_256K, "UCX_RNDV_THRESH": "intra:auto,inter:512k"},
 ]
-# For each path: the hosts, and NetPIPE's ranges of sizes with their repeats.
+# For each path: the hosts, and NetPIPE's ranges of sizes with their repeats. Each range starts at a power of two,
+# or NetPIPE would step over the others.
 PATHS = {
-    "within a node": ("n1:2", [(8, 65536, 600), (98304, 4 << 20, 12)]),
-    "between nodes": ("n1:1,n2:1", [(8, 65536, 60), (98304, 4 << 20, 6)]),
+    "within a node": ("n1:2", [(8, 98304, 600), (131072, 4 << 20, 12)]),
+    "between nodes": ("n1:1,n2:1", [(8, 98304, 60), (131072, 4 << 20, 6)]),
 }
 
 
@@ -97,7 +98,7 @@ def repeatable_gains(sh, stack, contestants, gains):
 
 
 def mean_gain(gains):
-    return statistics.geometric_mean(gain for size, gain in gains.items() if size.bit_count() == 1)
+    return statistics.geometric_mean(gains[8 << doublings] for doublings in range(20))
 
 
 def bench_tune_ucx(sh):
