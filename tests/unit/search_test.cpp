@@ -48,6 +48,60 @@ TEST_CASE("the interval agrees with Wilcoxon's table") {
   CHECK(std::isinf(paired_interval({1, 2, 3, 4, 5, 6, 7}, 0.005).low));
 }
 
+TEST_CASE("the interval holds over all looks together, on noise with two modes") {
+  const Workload workload{.name = "w", .metrics = {{"a"}}};
+  for (const auto& [looks, runs] : {std::pair{worker_looks, 6000}, {application_looks, 2000}}) {
+    SimulatedRunner runner(7);
+    runner.sees_mode = false;
+    int false_gains = 0;
+    int without_paying = 0;
+    for (int run = 0; run < runs; ++run) {
+      std::vector<double> gains;
+      bool is_false = false;
+      bool would_be_false = false;
+      while (gains.size() < looks.most_pairs) {
+        const double first = runner.measure(workload, {}, {}).costs[0];
+        const double second = runner.measure(workload, {}, {}).costs[0];
+        gains.push_back(std::log(first / second));
+
+        // A bound above 0 needs most pairs to have gained; this spares the test most of its time.
+        const auto losses = std::count_if(gains.begin(), gains.end(), [](double gain) { return gain < 0; });
+        if (gains.size() >= looks.fewest_pairs && 5 * static_cast<std::size_t>(losses) <= 2 * gains.size()) {
+          const double risk = looks.risk_at(gains.size(), gains.size() == looks.most_pairs);
+          is_false = is_false || (risk > 0 && paired_interval(gains, risk).low > 0);
+          would_be_false = would_be_false || paired_interval(gains, looks.risk).low > 0;
+        }
+      }
+
+      false_gains += is_false ? 1 : 0;
+      without_paying += would_be_false ? 1 : 0;
+      runner.launches.clear();
+    }
+
+    INFO(false_gains << " and " << without_paying << " of " << runs);
+    CHECK(false_gains <= looks.risk * runs);
+    CHECK(without_paying > 1.5 * looks.risk * runs);
+  }
+}
+
+TEST_CASE("a gain is claimed only at a look, and the last look gets the risk that is left") {
+  const Workload workload{.name = "w", .metrics = {{"a"}}};
+  const auto ruling = [&](std::size_t pairs, bool last_look) {
+    return judge(std::vector<TrialPair>(pairs, {{{1}}, {{0.5}}}), workload, {0, 1}, {}, last_look).outcome;
+  };
+  CHECK(ruling(8, false) == Ruling::undecided);
+  CHECK(ruling(8, true) == Ruling::better);
+  CHECK(ruling(9, false) == Ruling::better);
+  CHECK(ruling(10, false) == Ruling::undecided);
+  for (const Looks& looks : {worker_looks, application_looks}) {
+    double spent = 0;
+    for (std::size_t pairs = 1; pairs <= looks.most_pairs; ++pairs) {
+      CHECK(spent + looks.risk_at(pairs, true) <= looks.risk + 1e-12);
+      spent += looks.risk_at(pairs, false);
+    }
+  }
+}
+
 TEST_CASE("a parameter that cannot matter is recommended in at most 1 run in 20") {
   for (const bool sees_mode : {true, false}) {
     int alone = 0, riding = 0;

@@ -43,6 +43,7 @@ std::vector<Comparison> Search::confirm(const Config& base, const Config& candid
   };
 
   PairMaker maker;
+  std::vector<TrialPair> pairs;
   for (bool last_look = false; !last_look && affords_pair(deadline_);) {
     std::vector<bool> open(verdicts.size());
     std::transform(verdicts.begin(), verdicts.end(), open.begin(), is_open);
@@ -60,14 +61,22 @@ std::vector<Comparison> Search::confirm(const Config& base, const Config& candid
       maker.add(std::move(trial), is_base);
     }
 
-    const bool can_rule = maker.pairs.size() >= the_rule.fewest_pairs;
-    last_look =
-        maker.pairs.size() >= the_rule.most_pairs || !affords_pair(deadline_ - (can_rule ? how.seconds_afterwards : 0));
+    const Looks& looks = how.demand.looks;
+    const std::size_t earlier = pairs.size();
+    pairs = maker.pairs;
+
+    // Two pairs can form at once, which must not step over a look.
+    if (pairs.size() > earlier + 1 && looks.risk_at(earlier + 1, false) > 0) {
+      pairs.resize(earlier + 1);
+    }
+
+    const bool can_rule = pairs.size() >= looks.fewest_pairs;
+    last_look = pairs.size() >= looks.most_pairs || !affords_pair(deadline_ - (can_rule ? how.seconds_afterwards : 0));
     MetricGroup group;
     for (std::size_t index = 0; index < verdicts.size(); ++index) {
       group = {group.first + group.count, sizes[index]};
       if (open[index]) {
-        verdicts[index] = judge(maker.pairs, workload_, group, how.demand, last_look);
+        verdicts[index] = judge(pairs, workload_, group, how.demand, last_look);
       }
     }
   }

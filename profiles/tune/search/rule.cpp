@@ -20,13 +20,18 @@ bool is_damning(const std::vector<double>& gains) {
 }
 
 void assess_harm(Change& change, const std::vector<double>& gains, const Demand& demand, bool is_bystander) {
-  change.is_plainly_harmed = change.gain.high < -std::log(the_rule.plain_harm) ||
-                             (demand.settles_doubts && !is_bystander && is_damning(gains));
+  const auto [estimate, at_worst, at_best] = paired_interval(gains, the_rule.plain_harm_risk);
+
   // Doubts are settled on many metrics, so a small harm must be as sure as a gain.
-  const bool is_sure =
-      !demand.settles_doubts || change.gain.high < 0 || change.gain.estimate < -std::log(the_rule.gross_harm);
-  change.is_harmed = change.is_plainly_harmed || (!is_bystander && is_sure && shows_harm(gains));
-  change.looks_harmed = !is_bystander && change.gain.estimate < -std::log(the_rule.harm);
+  const bool is_sure = !demand.settles_doubts || at_best < 0 || estimate < -std::log(the_rule.gross_harm);
+  const bool is_harmed = !is_bystander && is_sure && shows_harm(gains);
+  const bool is_settled = is_damning(gains) || (is_harmed && estimate < -std::log(the_rule.plain_harm) &&
+                                                at_best < -std::log(the_rule.sure_harm));
+
+  change.is_plainly_harmed =
+      at_best < -std::log(the_rule.plain_harm) || (demand.settles_doubts && !is_bystander && is_settled);
+  change.is_harmed = change.is_plainly_harmed || is_harmed;
+  change.looks_harmed = !is_bystander && estimate < -std::log(the_rule.harm);
 }
 
 Ruling ruling_on(const Comparison& comparison, const Demand& demand, bool gains_as_a_whole, bool last_look) {
@@ -37,18 +42,16 @@ Ruling ruling_on(const Comparison& comparison, const Demand& demand, bool gains_
   const bool is_plainly_harmed = any_metric([](const Change& metric) { return metric.is_plainly_harmed; });
 
   // A doubtful harm earns more pairs first: among many metrics, one often looks bad by chance.
-  const bool is_surely_harmed = demand.settles_doubts && any_metric([](const Change& metric) {
-                                  return metric.is_harmed && metric.gain.estimate < -std::log(the_rule.plain_harm) &&
-                                         metric.gain.high < -std::log(the_rule.sure_harm);
-                                });
-  if (is_plainly_harmed || is_surely_harmed || (is_harmed && last_look)) {
+  if (is_plainly_harmed || (is_harmed && last_look)) {
     return Ruling::harmful;
   }
 
   const bool looks_harmed = any_metric([](const Change& metric) { return metric.looks_harmed; });
   const bool is_in_doubt = is_harmed || (demand.settles_doubts && looks_harmed && !last_look);
+  const std::size_t pairs = comparison.pairs;
+  const bool is_look = pairs >= demand.looks.fewest_pairs && demand.looks.risk_at(pairs, last_look) > 0;
   if (!demand.least_gain) {
-    return !is_in_doubt && comparison.pairs >= the_rule.fewest_pairs ? Ruling::harmless : Ruling::undecided;
+    return !is_in_doubt && is_look ? Ruling::harmless : Ruling::undecided;
   }
 
   const double worth = std::log(*demand.least_gain);
@@ -57,21 +60,22 @@ Ruling ruling_on(const Comparison& comparison, const Demand& demand, bool gains_
   }
 
   // What is hopeless is given up early, and the sooner the worse it looks.
-  const std::size_t pairs = comparison.pairs;
   const bool is_hopeless =
       (pairs >= 4 && comparison.gain.estimate < worth / 2) || (pairs >= 6 && comparison.gain.estimate < worth);
-  return is_hopeless || (last_look && pairs >= the_rule.fewest_pairs) ? Ruling::no_gain : Ruling::undecided;
+  const bool may_give_up = is_look || pairs < demand.looks.fewest_pairs;
+  return (is_hopeless && may_give_up) || (last_look && is_look) ? Ruling::no_gain : Ruling::undecided;
 }
 
 }  // namespace
 
 Comparison judge(const std::vector<TrialPair>& pairs, const Workload& workload, MetricGroup group, const Demand& demand,
                  bool last_look) {
-  Comparison comparison{.pairs = pairs.size()};
+  Comparison comparison{.pairs = pairs.size(), .confidence = demand.looks.confidence()};
   if (pairs.empty()) {
     return comparison;
   }
 
+  const double risk = demand.looks.risk_at(pairs.size(), last_look);
   std::vector<double> mean_gains(pairs.size());
   std::vector<double> with_bystanders(pairs.size());
   double weights = 0;
@@ -88,7 +92,7 @@ Comparison judge(const std::vector<TrialPair>& pairs, const Workload& workload, 
     }
 
     weights += weight;
-    const Interval gain = paired_interval(gains, the_rule.gain_risk);
+    const Interval gain = paired_interval(gains, risk);
     Change change{median(before), median(before) / std::exp(gain.estimate), gain};
     if (!workload.metrics[metric].is_advisory) {
       assess_harm(change, gains, demand, is_bystander);
@@ -101,8 +105,8 @@ Comparison judge(const std::vector<TrialPair>& pairs, const Workload& workload, 
     gain /= weights;
   }
 
-  comparison.gain = paired_interval(mean_gains, the_rule.gain_risk);
-  const bool gains_as_a_whole = paired_interval(with_bystanders, the_rule.gain_risk).estimate > 0;
+  comparison.gain = paired_interval(mean_gains, risk);
+  const bool gains_as_a_whole = paired_interval(with_bystanders, risk).estimate > 0;
   comparison.outcome = ruling_on(comparison, demand, gains_as_a_whole, last_look);
   return comparison;
 }

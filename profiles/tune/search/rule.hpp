@@ -1,6 +1,7 @@
 #pragma once
 
 #include "libcore/measure/statistics.hpp"
+#include "profiles/tune/search/looks.hpp"
 #include "profiles/tune/search/runner.hpp"
 
 // The one statistical rule behind every stage of tune.
@@ -8,14 +9,15 @@ namespace ompitool {
 
 /// Every threshold by which tune decides. Gains and harms are factors: 1.08 is 8%.
 struct Rule {
-  /// The chance, at each look, that a gain which is not there passes for real.
-  double gain_risk = 0.005;
-  /// 8 pairs are the fewest that can reach that.
-  std::size_t fewest_pairs = 8;
-  std::size_t most_pairs = 16;
+  /// What a budget must allow for. The risk of a false gain is in looks.hpp.
+  std::size_t fewest_pairs = worker_looks.fewest_pairs;
   /// The least gain worth having: of a setting, and of a collective rule.
   double least_gain = 1.02;
   double least_rule_gain = 1.05;
+
+  /// An application is tuned only if it would gain this much if MPI took no time, and is run at most this often.
+  double least_possible_gain = 1.03;
+  std::size_t most_application_runs = 25;
 
   /// A metric is harmed if it is slower by `harm`, and at this risk by at least `sure_harm`...
   double harm_risk = 0.05;
@@ -24,7 +26,9 @@ struct Rule {
   /// ...or slower by `gross_harm`, and at that risk no faster than `gross_harm_doubt`.
   double gross_harm = 1.25;
   double gross_harm_doubt = 1.05;
-  /// Slower by this much even at the gain's risk, it needs no further pairs.
+  /// Slower by `plain_harm` even at this risk, it needs no further pairs. Harm is looked for after every pair, since
+  /// a false alarm only keeps the defaults.
+  double plain_harm_risk = 0.005;
   double plain_harm = 1.1;
 
   /// Slower by this much in every one of `fewest_damning_pairs`, it need not be waited for either.
@@ -65,6 +69,8 @@ struct Comparison {
   /// The logarithm of the mean gain.
   Interval gain{0, 0, 0};
   std::vector<Change> metrics{};
+  /// Of its intervals.
+  double confidence = worker_looks.confidence();
 };
 
 /// A launch of the base and one of the candidate, close in time and under like conditions.
@@ -87,10 +93,11 @@ struct Demand {
   /// look harmed by chance. Its noise would also drown the gain of a few, so it counts as unchanged in the mean, though
   /// the mean with it must not be a loss. Empty means none.
   std::vector<bool> is_bystander{};
+  Looks looks = worker_looks;
 };
 
 /// Better when the mean gain is real and as large as demanded, and no metric is harmed.
-/// `last_look` says that no more pairs will come.
+/// `last_look` says that no more pairs will come. Between looks, the intervals are unbounded.
 Comparison judge(const std::vector<TrialPair>& pairs, const Workload& workload, MetricGroup group, const Demand& demand,
                  bool last_look);
 bool are_comparable(const Trial& a, const Trial& b);
