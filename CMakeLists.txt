@@ -59,6 +59,7 @@ function(ship_data source destination)
 endfunction()
 ship_data(libcore/params/data params)
 ship_data(libcore/mpi/worker worker)
+ship_data(libcore/mpi/tracer tracer)
 ship_data(profiles/data profiles)
 ship_data(profiles/spaces spaces)
 

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "cli/render/application.hpp"
 #include "cli/render/charts.hpp"
 #include "cli/render/terminal.hpp"
 #include "cli/views.hpp"
@@ -12,6 +13,10 @@ namespace {
 
 std::string times(const std::optional<double>& gain) {
   return gain ? fmt::format("{:.2f}", *gain) : "?";
+}
+
+std::string interval_title(const StageReport& stage) {
+  return fmt::format("{:.0f}% interval", 100 * stage.confidence);
 }
 
 std::string stage_title(const StageReport& stage) {
@@ -47,7 +52,7 @@ Strings stage_remarks(const StageReport& stage) {
 
 std::vector<Strings> result_rows(const StageReport& stage) {
   const bool is_compared = stage.pairs > 0;
-  std::vector<Strings> rows = {is_compared ? Strings{"", "size", "before", "after", "", "gain", "99% interval"}
+  std::vector<Strings> rows = {is_compared ? Strings{"", "size", "before", "after", "", "gain", interval_title(stage)}
                                            : Strings{"", "size", "default", ""}};
   for (const ResultRow& row : stage.results) {
     rows.push_back({row.metric, row.bytes == 0 ? "" : format_size(row.bytes), figure(row.before)});
@@ -101,7 +106,7 @@ std::string what_was_written(const TuneResult& result) {
 std::string tune_text(const Json& report) {
   constexpr std::size_t longest_remark = 320;
   const auto result = read_result<TuneResult>(to_text(report));
-  std::string text;
+  std::string text = result.application ? application_text(*result.application) : "";
   for (const StageReport& stage : result.stages) {
     text += styled(stage_title(stage), "1") + "\n";
     if (!stage.results.empty()) {
@@ -127,7 +132,7 @@ std::string tune_text(const Json& report) {
 std::string stage_plots(const StageReport& stage) {
   Named<std::vector<Curve>> plots;
   for (const ResultRow& row : stage.results) {
-    const std::string title = row.metric + ", " + row.unit + " (bars: 99% interval)";
+    const std::string title = row.metric + ", " + row.unit + " (bars: " + interval_title(stage) + ")";
     if (plots.empty() || plots.back().first != title) {
       plots.push_back({title, {{"before"}, {"after"}}});
     }
@@ -156,7 +161,11 @@ std::string stage_plots(const StageReport& stage) {
 
 std::string tune_html(const Json& report) {
   const auto result = read_result<TuneResult>(to_text(report));
-  std::string body = result.evidence.empty() ? "" : "<h2>Settings</h2>" + html_table(setting_rows(result));
+  std::string body = result.application ? application_html(*result.application) : "";
+  if (!result.evidence.empty()) {
+    body += "<h2>Settings</h2>" + html_table(setting_rows(result));
+  }
+
   for (const StageReport& stage : result.stages) {
     body += "<h2>" + html_escaped(stage_title(stage)) + "</h2>";
     if (!stage.results.empty()) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "libcore/base/fields.hpp"
+#include "libcore/base/text.hpp"
 
 namespace ompitool {
 
@@ -16,9 +17,10 @@ struct MemoryCost {
 /// One confirmed change of a setting or a rule.
 struct MeasuredGain {
   std::string value{}, default_value{};
-  /// As a factor, with its 99% interval. A bound is missing if there were too few pairs for it.
+  /// As a factor, with its interval. A bound is missing if there were too few pairs for it.
   std::optional<double> gain{};
   std::vector<std::optional<double>> confidence_interval{};
+  double confidence = 0.99;
   std::size_t pairs = 0;
   /// The gain of each size that changed beyond doubt.
   Named<double> sizes{};
@@ -37,6 +39,7 @@ struct MeasuredGain {
     visit("default", default_value);
     visit("gain", gain);
     visit("confidence_interval", confidence_interval);
+    visit("confidence", confidence);
     visit("pairs", pairs);
     visit("sizes", sizes);
     visit("method", method);
@@ -64,6 +67,29 @@ struct Evidence {
 
     measured.visit_fields(visit);
     visit("earlier_step", earlier_step, IfEmpty::omit);
+  }
+};
+
+/// The job that a profile was tuned for.
+struct TunedApplication {
+  std::string program, command;
+  /// These are known only of one that was traced.
+  int ranks = 0;
+  std::string hosts{};
+  std::size_t runs = 0;
+  double gain = 1, mpi_share = 0;
+  /// Those that took the most time.
+  Strings main_calls{};
+
+  void visit_fields(auto& visit) {
+    visit("program", program, IfEmpty::omit);
+    visit("command", command);
+    visit("ranks", ranks, IfEmpty::omit);
+    visit("hosts", hosts, IfEmpty::omit);
+    visit("runs", runs);
+    visit("gain", gain);
+    visit("mpi_share", mpi_share, IfEmpty::omit);
+    visit("main_calls", main_calls, IfEmpty::omit);
   }
 };
 

@@ -11,9 +11,10 @@
 namespace ompitool {
 namespace {
 
-const Strings profile_keys = {"schema", "name", "description", "provider",    "tested",
-                              "match",  "mca",  "env",         "collectives", "evidence"};
+const Strings profile_keys = {"schema", "name", "description", "provider", "tested",     "match",
+                              "mca",    "env",  "collectives", "evidence", "application"};
 const Strings match_keys = {"mpi", "cpu", "cpus", "host", "fabric", "driver", "device", "subnet"};
+const Strings application_keys = {"program", "command", "ranks", "hosts", "runs", "gain", "mpi_share", "main_calls"};
 const Strings rule_keys = {"collective", "ranks", "bytes", "algorithm", "fanout", "segment", "bypass_han"};
 
 class ProfileReader {
@@ -63,6 +64,7 @@ class ProfileReader {
     }
 
     read_match(profile.match);
+    profile.application = application();
     const Json& rules = member(root, "collectives");
     if (!rules.is_null() && !rules.is_array() && !rules.empty()) {
       refuse("/collectives", "collectives is a list of rules, each starting with `- collective:`");
@@ -133,6 +135,23 @@ class ProfileReader {
     }
 
     return list;
+  }
+
+  [[nodiscard]] std::optional<TunedApplication> application() const {
+    const Json& map = member(document_.root, "application");
+    if (map.is_null()) {
+      return std::nullopt;
+    }
+
+    check_keys(map, "/application", application_keys);
+    TunedApplication application;
+    try {
+      decode_value(reader_of(map), application);
+    } catch (const Error& error) {
+      refuse("/application", fmt::format("{}; write it as tune does, or remove it", error.what()));
+    }
+
+    return application;
   }
 
   void read_match(Match& match) const {
@@ -271,10 +290,11 @@ Profile load_profile(const fs::path& path) {
 WrittenRule written_form(const CollectiveRule& rule) {
   const Strings& names = find_by(collectives(), &Collective::name, rule.collective)->algorithms;
   const auto index = static_cast<std::size_t>(rule.algorithm - 1);
+  const std::string numbered = index < names.size() ? names[index] : std::to_string(rule.algorithm);
   return {rule.collective,
           range_text(rule.min_ranks, rule.max_ranks),
           range_text(rule.min_bytes, rule.max_bytes),
-          index < names.size() ? names[index] : std::to_string(rule.algorithm),
+          rule.algorithm_name.empty() ? numbered : rule.algorithm_name,
           rule.fanout,
           rule.segment,
           rule.bypass_han};
@@ -294,6 +314,10 @@ std::string format_profile(const Profile& profile) {
     if (!value->empty()) {
       root[key] = *value;
     }
+  }
+
+  if (profile.application) {
+    root["application"] = *profile.application;
   }
 
   for (const auto& [key, values] : profile.match) {

@@ -27,6 +27,7 @@ struct Profile {
   CollectiveRules collectives{};
   EvidenceList evidence{};
   std::string path{};
+  std::optional<TunedApplication> application{};
 
   /// By environment name: OMPI_MCA_ variables go to `mca`, the others to `env`.
   void add(const StringMap& settings);

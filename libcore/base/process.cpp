@@ -148,15 +148,19 @@ void Child::wait_for_any(std::span<Child* const> children, const Deadline& deadl
   wait_ready(descriptors, Deadline(std::min(patience, deadline.left())));
 }
 
-Outcome Child::finish(const Deadline& deadline) {
-  close_input();
+bool Child::wait_for_end(const Deadline& deadline) {
   Child* const self = this;
   while (!ended() && !deadline.passed()) {
     wait_for_any({&self, 1}, deadline);
     read_available();
   }
 
-  const bool late = !ended();
+  return ended();
+}
+
+Outcome Child::finish(const Deadline& deadline) {
+  close_input();
+  const bool late = !wait_for_end(deadline);
   read_available();
   stop();
   if (late) {

@@ -45,6 +45,8 @@ class Child {
   }
 
   [[nodiscard]] bool ended() const;
+  /// Reads its output meanwhile. False if it still runs at the deadline.
+  bool wait_for_end(const Deadline& deadline);
   /// Waits for the end, and forces it at the deadline.
   Outcome finish(const Deadline& deadline);
   /// Returns when any of them has news, or at the deadline.

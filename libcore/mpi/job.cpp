@@ -30,6 +30,10 @@ Error failure_of(Outcome outcome) {
   return unavailable("the MPI job {}", outcome.describe());
 }
 
+CollectiveTiming timing_of(const Json& time) {
+  return time.is_number() ? CollectiveTiming{CallResult::right, time} : CollectiveTiming{time.get<CallResult>()};
+}
+
 }  // namespace
 
 Job::Job(const Worker& worker, JobShape shape, bool trace)
@@ -100,8 +104,32 @@ std::vector<MessageTiming> Job::time_messages(const MessageTest& test, double ex
 CollectiveTiming Job::time_collective(const CollectiveTest& test) {
   const Json answer = Json::parse(ask(fmt::format("collective {} {} {} {} {:.0f} {}", test.collective, test.algorithm,
                                                   test.fanout, test.segment, test.seconds * 1e6, test.bytes)));
-  const Json& time = answer.at("microseconds").at(0);
-  return time.is_number() ? CollectiveTiming{CallResult::right, time} : CollectiveTiming{time.get<CallResult>()};
+  return timing_of(answer.at("microseconds").at(0));
+}
+
+std::vector<CollectiveTiming> Job::replay(const std::vector<ReplayedCall>& calls) {
+  std::string command = "replay";
+  for (const ReplayedCall& call : calls) {
+    command += fmt::format(" {} {} {} {} {:.0f}", call.pattern, name_of(call.reach), call.ranks, call.bytes,
+                           call.seconds * 1e6);
+  }
+
+  const Json answer = Json::parse(ask(command));
+  if (!answer.contains("microseconds")) {
+    throw unavailable("the worker is of an earlier version, and cannot replay calls; build it again");
+  }
+
+  std::vector<CollectiveTiming> timings;
+  for (const Json& time : answer.at("microseconds")) {
+    timings.push_back(timing_of(time));
+  }
+
+  return timings;
+}
+
+std::optional<std::int64_t> Job::memory() {
+  const auto bytes = Json::parse(ask("memory")).value("bytes", std::int64_t{-1});
+  return bytes > 0 ? std::optional(bytes) : std::nullopt;
 }
 
 double Job::time_cache_line() {

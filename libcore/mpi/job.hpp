@@ -4,6 +4,7 @@
 #include "libcore/measure/statistics.hpp"
 #include "libcore/mpi/mpi.hpp"
 #include "libcore/mpi/path.hpp"
+#include "libcore/mpi/replayed_call.hpp"
 
 namespace ompitool {
 
@@ -79,6 +80,10 @@ class Job {
   /// One timing for each size. `extra_seconds` extends the job's timeout.
   std::vector<MessageTiming> time_messages(const MessageTest& test, double extra_seconds = 0);
   CollectiveTiming time_collective(const CollectiveTest& test);
+  /// One timing for each call.
+  std::vector<CollectiveTiming> replay(const std::vector<ReplayedCall>& calls);
+  /// The bytes that all ranks together hold after each has talked to every other; nothing if the kernel does not say.
+  std::optional<std::int64_t> memory();
   /// Microseconds for a bare cache line from the first rank to the last; 0 unless they share memory.
   double time_cache_line();
   /// The values really in effect, by MPI_T; names that do not exist are left out.

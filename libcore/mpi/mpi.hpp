@@ -1,7 +1,9 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 
+#include "libcore/mpi/algorithms.hpp"
 #include "libcore/mpi/launch.hpp"
 #include "libcore/mpi/path.hpp"
 #include "libcore/params/variables.hpp"
@@ -18,6 +20,14 @@ struct SharedMemoryUse {
   bool is_in_dev_shm = true;
   /// cma, knem, xpmem or none; empty if we cannot tell.
   std::string single_copy{};
+};
+
+/// How to build a C program for an MPI.
+struct Compiler {
+  /// Empty if there is none.
+  fs::path program;
+  /// They follow the sources.
+  Strings flags{};
 };
 
 /// What tune knows when it looks for other ways between nodes.
@@ -52,6 +62,7 @@ class Mpi {
   [[nodiscard]] virtual std::optional<std::string> recognise(const MpiInstallation& candidate) const = 0;
   /// Whether a compiler wrapper is of this kind.
   [[nodiscard]] virtual bool owns_wrapper(const fs::path& /*mpicc*/) const { return false; }
+  [[nodiscard]] virtual Compiler compiler(const MpiInstallation& mpi) const { return {mpi.program("mpicc")}; }
   /// A program or a plug-in of the installation that is linked with a library such as "libfabric.so" or "libmpi.so".
   [[nodiscard]] virtual fs::path user_of_library(const MpiInstallation& mpi, const std::string& library) const = 0;
   /// What a profile that was tuned for this version has as `match: mpi`.
@@ -147,6 +158,13 @@ class Mpi {
   [[nodiscard]] virtual std::vector<StringMap> single_copy_choices(const Snapshot& /*node*/,
                                                                    Variables& /*variables*/) const {
     return {};
+  }
+
+  /// What chooses the algorithms of a job with these settings. Null for Open MPI's tuned component, and for none.
+  [[nodiscard]] virtual std::unique_ptr<AlgorithmLibrary> algorithm_library(const MpiInstallation& /*mpi*/,
+                                                                            const StringMap& /*settings*/,
+                                                                            Variables& /*variables*/) const {
+    return nullptr;
   }
 
   /// The settings, with whatever they need to be valid together.

@@ -8,7 +8,8 @@ namespace {
 /// The entries that rank a profile, each as a profile of its own; none if the file is not laid out plainly.
 Strings entries_of(std::string_view text) {
   static const Strings ranking_keys = {"schema", "match", "provider"};
-  static const Strings other_keys = {"name", "description", "tested", "mca", "env", "collectives", "evidence"};
+  static const Strings other_keys = {"name", "description", "tested",   "mca",
+                                     "env",  "collectives", "evidence", "application"};
   Strings entries;
   std::string key;
   std::size_t entry_indent = std::string::npos;

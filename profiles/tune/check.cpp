@@ -216,6 +216,7 @@ void plan_check(const StageContext& context, const Config& config, const Collect
 
 TuneResult check_profile(const Profile& profile, TuneRequest request, const Progress& progress) {
   adopt_metric(request, profile);
+  request = with_the_commands_launcher(request);
   const MpiInstallation mpi = require_mpi(request.fleet.mpi);
   LiveVariables variables(mpi);
   CheckPlan plan;
@@ -237,9 +238,9 @@ TuneResult check_profile(const Profile& profile, TuneRequest request, const Prog
     }
   }
 
-  Profile measured{.collectives = profile.collectives};
+  Profile measured;
   measured.add(config);
-  TuneResult result = setup.result_for(plan.tuning, measured);
+  TuneResult result = setup.result_for(plan.tuning, measured, profile.collectives);
   result.checked = profile.path;
   append(result.findings, plan.findings);
 

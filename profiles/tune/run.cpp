@@ -2,6 +2,7 @@
 #include "libcore/launch/host_list.hpp"
 #include "profiles/select/node.hpp"
 #include "profiles/tune/setup.hpp"
+#include "profiles/tune/stages/reporting.hpp"
 #include "profiles/tune/tune.hpp"
 #include "profiles/tune/validation.hpp"
 
@@ -67,47 +68,114 @@ Profile profile_of(const Tuning& tuning, const Setup& setup) {
   return profile;
 }
 
-/// Says how to go on after a run that could not.
-[[noreturn]] void fail_resumably(const Error& error, const Strings& hosts) {
-  const bool may_have_lost_node = error.status() == Status::unavailable && hosts.size() > 1;
-  const std::string hint = may_have_lost_node ? fmt::format("to find a lost node: ompitool probe --hosts {}\n",
-                                                            shell_quote(compress_hosts(hosts)))
-                                              : "";
+/// Beside the profile. A profile holds only the tuned component's rules as such, so others become its settings.
+void write_rules(Profile& profile, const Site& site) {
+  const fs::path& output = site.request.output;
+  if (profile.collectives.empty()) {
+    return;
+  }
+
+  if (site.algorithms == nullptr) {
+    write_rules_files(fs::path(output).replace_extension(".rules"), profile.collectives);
+    return;
+  }
+
+  const fs::path file = resolved(fs::absolute(output)).replace_extension(".selection.json");
+  const AlgorithmSettings settings = site.algorithms->settings_for(std::exchange(profile.collectives, {}), file);
+  profile.add(settings.variables);
+  if (!settings.file_text.empty()) {
+    replace_keeping_backup(file, settings.file_text);
+
+    // The file repeats this version's own choices, in its own words.
+    profile.match["mpi"] = {site.mpi.name() + "-" + site.nodes[0].mpi.value().version};
+  }
+}
+
+TunedApplication heading_of(const ApplicationReport& report) {
+  constexpr std::size_t most_calls = 3;
+  const Trace& trace = report.trace;
+  TunedApplication heading{
+      trace.program,        report.command,          trace.ranks, compress_hosts(trace.hosts), report.runs,
+      rounded(report.gain), rounded(trace.mpi_share)};
+  for (std::size_t index = 0; index < std::min(trace.calls.size(), most_calls); ++index) {
+    heading.main_calls.push_back(trace.calls[index].name);
+  }
+
+  return heading;
+}
+
+/// Names the hosts that no longer answer. Those that only lack ompitool cannot be told from them, so one must answer.
+std::string lost_nodes(const TuneRequest& request) {
+  FleetOptions options = request.fleet;
+  options.timeout = 10;
+  if (options.hosts.empty()) {
+    options.hosts = hosts_in_command(request.command);
+  }
+  if (options.hosts.size() < 2) {
+    return "";
+  }
+
+  const Fleet fleet(options);
+  if (fleet.hosts().empty()) {
+    return fmt::format("\nto find a lost node: ompitool probe --hosts {}", shell_quote(compress_hosts(options.hosts)));
+  }
+
+  std::string text;
+  for (const Finding& finding : fleet.lost_hosts()) {
+    text += fmt::format("\nlost {}: {}", compress_hosts(finding.hosts), finding.evidence);
+  }
+
+  return text;
+}
+
+/// Ends a run that cannot go on, and says how to.
+[[noreturn]] void fail(const Error& error, const TuneRequest& request, bool has_measurements) {
+  if (error.status() == Status::bad_input) {
+    throw error;
+  }
+
   throw Error(error.status(),
-              fmt::format("{}\n{}the measurements so far are kept; continue with --resume", error.what(), hint));
+              error.what() + (error.status() == Status::unavailable ? lost_nodes(request) : "") +
+                  (has_measurements ? "\nthe measurements so far are kept; continue with --resume" : ""));
 }
 
 }  // namespace
 
-TuneResult run_tune(const TuneRequest& request, const Progress& progress) {
+TuneResult run_tune(const TuneRequest& asked, const Progress& progress) {
   const double started = now_seconds();
+  TuneRequest request = with_the_commands_launcher(asked);
   const MpiInstallation mpi = require_mpi(request.fleet.mpi);
   LiveVariables variables(mpi);
   validate_request(request, mpi, variables);
   const double spent_on_input = now_seconds() - started;
 
-  Setup setup(request, mpi, variables, progress);
+  std::optional<Setup> setup;
   Tuning tuning;
   try {
-    tuning = run_stages(setup.site(), setup.runner(), setup.seconds() - spent_on_input, progress);
+    setup.emplace(request, mpi, variables, progress, !request.command.empty() && request.parameters.empty());
+    tuning = run_stages(setup->site(), setup->runner(), setup->seconds() - spent_on_input, progress);
   } catch (const Error& error) {
-    if (error.status() == Status::bad_input) {
+    // Without a command, setting up has already named the hosts that did not answer.
+    if (!setup && request.command.empty()) {
       throw;
     }
 
-    fail_resumably(error, request.hosts());
+    fail(error, request, setup.has_value());
   }
 
-  const Profile profile = profile_of(tuning, setup);
-  if (!profile.collectives.empty()) {
-    write_rules_files(fs::path(request.output).replace_extension(".rules"), profile.collectives);
+  Profile profile = profile_of(tuning, *setup);
+  const CollectiveRules rules = profile.collectives;
+  write_rules(profile, setup->site());
+
+  TuneResult result = setup->result_for(tuning, profile, rules);
+  if (result.application) {
+    profile.application = heading_of(*result.application);
   }
 
-  TuneResult result = setup.result_for(tuning, profile);
   result.profile = request.output;
   result.backup = replace_keeping_backup(request.output, format_profile(profile));
   if (!result.resumable) {
-    setup.journal().discard();
+    setup->journal().discard();
   }
 
   return result;

@@ -72,18 +72,82 @@ std::vector<Snapshot> look_at_nodes(const TuneRequest& request) {
   return nodes;
 }
 
+/// The application needs no ompitool on its nodes, so tuning it does not either.
+std::vector<Snapshot> look_at_applications_nodes(const TuneRequest& request, const Progress& progress) {
+  try {
+    return look_at_nodes(request);
+  } catch (const Error& error) {
+    rethrow_if_interrupted(error);
+    progress.notice(fmt::format("this node stands for the others, and no other network is tried: {}", error.what()));
+    return {capture({.mpi = request.fleet.mpi})};
+  }
+}
+
 }  // namespace
 
-Setup::Setup(const TuneRequest& request, const MpiInstallation& mpi, LiveVariables& variables, const Progress& progress)
+Setup::Setup(TuneRequest& request, const MpiInstallation& mpi, LiveVariables& variables, const Progress& progress,
+             bool traces)
     : worker_(request.command.empty() ? std::optional(Worker::prepare(mpi, request.worker)) : std::nullopt),
       seconds_(request.budget - (now_seconds() - started_)),
       journal_(request.output.empty() ? "" : request.output.string() + ".state", signature_of(request, mpi),
                request.resume, progress),
       runner_(request, mpi, worker_, variables, journal_),
-      site_{request, *mpi.kind, journal_.remember("nodes", [&] { return look_at_nodes(request); }), variables} {
+      site_{request, *mpi.kind, {}, variables} {
   if (!variables.resets().empty()) {
     progress.notice("measuring without the settings of an earlier export: " + join(keys_of(variables.resets())));
   }
+  if (traces) {
+    trace_command(request, progress);
+  }
+
+  site_.nodes = journal_.remember("nodes", [&] {
+    return site_.has_trace() ? look_at_applications_nodes(request, progress) : look_at_nodes(request);
+  });
+
+  const Config settings = merged(site_.first_run.value_or(TracedRun()).variables, request.fixed);
+  algorithms_ = mpi.kind->algorithm_library(mpi, settings, variables);
+  site_.algorithms = algorithms_.get();
+  runner_.use(algorithms_.get());
+}
+
+void Setup::trace_command(TuneRequest& request, const Progress& progress) {
+  progress.step("tracing one run of the command");
+  const Trace& trace = site_.first_run.emplace(runner_.trace_command()).trace;
+  if (!site_.has_trace()) {
+    return progress.notice(fmt::format("the command cannot be traced: {}. Every trial will run it.", trace.not_traced));
+  }
+
+  progress.notice(fmt::format("{} on {} ranks spends {:.0f}% of {:.3g} s in MPI; tuning can gain at most {:.2f}x",
+                              trace.program, trace.ranks, 100 * trace.mpi_share, trace.seconds, trace.most_gain));
+
+  // A launcher may not reach a host by the name that the host has for itself.
+  const Strings named = request.hosts().empty() ? hosts_in_command(request.command) : request.hosts();
+  if (trace.hosts == Strings{host_name()}) {
+    request.fleet.hosts.clear();
+  } else {
+    request.fleet.hosts = named.size() == trace.hosts.size() ? named : trace.hosts;
+  }
+}
+
+ApplicationReport Setup::application_in(const Tuning& tuning) const {
+  ApplicationReport report;
+  Strings words = site_.request.command;
+  std::transform(words.begin(), words.end(), words.begin(), shell_quote);
+  report.command = join(words, " ");
+  report.trace.not_traced = "--param and --check run the command itself";
+  if (site_.first_run) {
+    report.runs = site_.first_run->runs;
+    report.trace = site_.first_run->trace;
+  }
+
+  for (const StageResult& stage : tuning.stages) {
+    report.runs += stage.report.launches - stage.replays;
+    if (stage.report.pairs > 0 && !stage.report.results.empty()) {
+      report.gain *= stage.report.results[0].gain;
+    }
+  }
+
+  return report;
 }
 
 std::string Setup::tested_on() const {
@@ -93,7 +157,7 @@ std::string Setup::tested_on() const {
                      hosts.empty() ? first.host : compress_hosts(hosts), utc_now().substr(0, 10));
 }
 
-TuneResult Setup::result_for(const Tuning& tuning, const Profile& profile) const {
+TuneResult Setup::result_for(const Tuning& tuning, const Profile& profile, const CollectiveRules& rules) const {
   TuneResult result;
   result.conditions = {tested_on(), std::round(journal_.clock() * 10) / 10, 0, journal_.replayed()};
   for (const Settings* list : {&profile.mca, &profile.env}) {
@@ -103,7 +167,7 @@ TuneResult Setup::result_for(const Tuning& tuning, const Profile& profile) const
   }
 
   result.needs_environment = !profile.env.empty();
-  for (const auto& rule : profile.collectives) {
+  for (const auto& rule : rules) {
     result.collectives.push_back(written_form(rule));
   }
 
@@ -120,6 +184,18 @@ TuneResult Setup::result_for(const Tuning& tuning, const Profile& profile) const
   }
 
   append(result.not_checked, tuning.not_checked);
+  if (!site_.request.command.empty()) {
+    result.application = application_in(tuning);
+  }
+
+  if (site_.first_run && !site_.has_trace()) {
+    const std::string& reason = site_.first_run->trace.not_traced;
+    result.findings.push_back({"tune.not-traced", Severity::info,
+                               "the command cannot be traced, so every trial has run it", reason,
+                               "nothing, or correct that for a quicker and wider search"});
+    result.not_checked.push_back({"the command's calls of MPI", reason});
+  }
+
   return result;
 }
 

@@ -6,16 +6,31 @@
 
 #include "worker.h"
 
-enum Kind { ALLREDUCE, BCAST, REDUCE, ALLGATHER, ALLTOALL, GATHER, SCATTER, REDUCE_SCATTER, BARRIER, KINDS };
-static const char* const kind_names[KINDS] = {"allreduce", "bcast",   "reduce",         "allgather", "alltoall",
-                                              "gather",    "scatter", "reduce_scatter", "barrier"};
+enum Kind {
+  ALLREDUCE,
+  BCAST,
+  REDUCE,
+  ALLGATHER,
+  ALLGATHERV,
+  ALLTOALL,
+  ALLTOALLV,
+  GATHER,
+  SCATTER,
+  REDUCE_SCATTER,
+  BARRIER,
+  KINDS
+};
+static const char* const kind_names[KINDS] = {"allreduce",  "bcast",          "reduce",    "allgather",
+                                              "allgatherv", "alltoall",       "alltoallv", "gather",
+                                              "scatter",    "reduce_scatter", "barrier"};
 
 struct Collective {
   enum Kind kind;
   int total, block; /* elements in all, and for each rank */
   unsigned *in, *out;
-  int* counts;
+  int *counts, *places;
   MPI_Comm comm;
+  int rank, ranks; /* in that communicator */
 };
 
 static unsigned element(int owner, int index) {
@@ -27,13 +42,18 @@ static int call(const struct Collective* c) {
     case ALLREDUCE:
       return MPI_Allreduce(c->in, c->out, c->total, MPI_UNSIGNED, MPI_SUM, c->comm);
     case BCAST:
-      return MPI_Bcast(rank == 0 ? c->in : c->out, c->total, MPI_UNSIGNED, 0, c->comm);
+      return MPI_Bcast(c->rank == 0 ? c->in : c->out, c->total, MPI_UNSIGNED, 0, c->comm);
     case REDUCE:
       return MPI_Reduce(c->in, c->out, c->total, MPI_UNSIGNED, MPI_SUM, 0, c->comm);
     case ALLGATHER:
       return MPI_Allgather(c->in, c->block, MPI_UNSIGNED, c->out, c->block, MPI_UNSIGNED, c->comm);
     case ALLTOALL:
       return MPI_Alltoall(c->in, c->block, MPI_UNSIGNED, c->out, c->block, MPI_UNSIGNED, c->comm);
+    case ALLGATHERV:
+      return MPI_Allgatherv(c->in, c->block, MPI_UNSIGNED, c->out, c->counts, c->places, MPI_UNSIGNED, c->comm);
+    case ALLTOALLV:
+      return MPI_Alltoallv(c->in, c->counts, c->places, MPI_UNSIGNED, c->out, c->counts, c->places, MPI_UNSIGNED,
+                           c->comm);
     case GATHER:
       return MPI_Gather(c->in, c->block, MPI_UNSIGNED, c->out, c->block, MPI_UNSIGNED, 0, c->comm);
     case SCATTER:
@@ -51,15 +71,17 @@ static unsigned expected(const struct Collective* c, int i) {
     case BCAST:
       return element(0, i);
     case ALLGATHER:
+    case ALLGATHERV:
     case GATHER:
       return element(i / c->block, i % c->block);
     case ALLTOALL:
-      return element(i / c->block, rank * c->block + i % c->block);
+    case ALLTOALLV:
+      return element(i / c->block, c->rank * c->block + i % c->block);
     case SCATTER:
-      return element(0, rank * c->block + i);
+      return element(0, c->rank * c->block + i);
     default:
-      for (int owner = 0; owner < ranks; ++owner) {
-        sum += element(owner, c->kind == REDUCE_SCATTER ? rank * c->block + i : i);
+      for (int owner = 0; owner < c->ranks; ++owner) {
+        sum += element(owner, c->kind == REDUCE_SCATTER ? c->rank * c->block + i : i);
       }
 
       return sum;
@@ -68,7 +90,7 @@ static unsigned expected(const struct Collective* c, int i) {
 
 static bool result_is_right(const struct Collective* c) {
   int count = c->kind == SCATTER || c->kind == REDUCE_SCATTER ? c->block : c->total;
-  if (c->kind == BARRIER || (rank == 0 ? c->kind == BCAST : c->kind == REDUCE || c->kind == GATHER)) {
+  if (c->kind == BARRIER || (c->rank == 0 ? c->kind == BCAST : c->kind == REDUCE || c->kind == GATHER)) {
     count = 0;
   }
 
@@ -82,7 +104,7 @@ static bool result_is_right(const struct Collective* c) {
 }
 
 /* Nonblocking collectives come from another component, which no rule on trial touches. */
-static double largest(double value) {
+double largest(double value) {
   MPI_Request request;
   MPI_Iallreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD, &request);
   MPI_Wait(&request, MPI_STATUS_IGNORE);
@@ -105,19 +127,30 @@ static double time_calls(const struct Collective* c, long count) {
   return largest(spent) / (double)count;
 }
 
-static void measure_bytes(struct Collective* c, long bytes, double seconds) {
+void time_collective(const char* kind, MPI_Comm comm, long bytes, double seconds) {
+  struct Collective collective = {.kind = ALLREDUCE, .comm = comm}, *c = &collective;
+  while (c->kind < BARRIER && strcmp(kind, kind_names[c->kind]) != 0) {
+    ++c->kind;
+  }
+
+  MPI_Comm_rank(comm, &c->rank);
+  MPI_Comm_size(comm, &c->ranks);
+  c->counts = allocate(sizeof(int) * (size_t)c->ranks);
+  c->places = allocate(sizeof(int) * (size_t)c->ranks);
+
   /* Bytes are counted as Open MPI's rules count them: over all ranks where each has a block. */
-  const int parts = c->kind >= ALLGATHER ? ranks : 1;
+  const int parts = c->kind >= ALLGATHER ? c->ranks : 1;
   c->block = (int)((bytes + 4L * parts - 1) / (4L * parts));
   c->total = c->block * parts;
   c->in = allocate(sizeof(unsigned) * (size_t)c->total);
   c->out = allocate(sizeof(unsigned) * (size_t)c->total);
   for (int i = 0; i < c->total; ++i) {
-    c->in[i] = element(rank, i);
+    c->in[i] = element(c->rank, i);
   }
 
-  for (int i = 0; i < ranks; ++i) {
+  for (int i = 0; i < c->ranks; ++i) {
     c->counts[i] = c->block;
+    c->places[i] = i * c->block;
   }
 
   const double start = MPI_Wtime();
@@ -139,6 +172,8 @@ static void measure_bytes(struct Collective* c, long bytes, double seconds) {
 
   free(c->in);
   free(c->out);
+  free(c->counts);
+  free(c->places);
 }
 
 static int force(const char* kind, const char* suffix, long value) {
@@ -152,11 +187,7 @@ void measure_collective(void) {
   const char* kind = next_word();
   const long algorithm = next_number(), fanout = next_number(), segment = next_number();
   const double seconds = (double)next_number() * 1e-6;
-  struct Collective c = {.kind = ALLREDUCE, .comm = MPI_COMM_WORLD};
-  while (c.kind < BARRIER && strcmp(kind, kind_names[c.kind]) != 0) {
-    ++c.kind;
-  }
-
+  MPI_Comm comm = MPI_COMM_WORLD;
   if (algorithm >= 0) {
     if (largest(!force(kind, "", algorithm)) > 0) {
       answer("\"error\":\"this MPI does not let a running job change coll_tuned_%s_algorithm\"", kind);
@@ -174,24 +205,22 @@ void measure_collective(void) {
       MPI_Info_set(hints, "ompi_comm_coll_preference", "^han");
     }
 
-    MPI_Comm_dup_with_info(MPI_COMM_WORLD, hints, &c.comm);
+    MPI_Comm_dup_with_info(MPI_COMM_WORLD, hints, &comm);
     MPI_Info_free(&hints);
     force(kind, "", 0);
   }
 
-  MPI_Comm_set_errhandler(c.comm, MPI_ERRORS_RETURN);
-  c.counts = allocate(sizeof(int) * (size_t)ranks);
+  MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
   const char* separator = "";
   answer("\"microseconds\":[");
   for (long bytes = next_number(); bytes >= 0; bytes = next_number(), separator = ",") {
     answer("%s", separator);
-    measure_bytes(&c, bytes, seconds);
+    time_collective(kind, comm, bytes, seconds);
   }
 
   answer("]");
-  free(c.counts);
-  MPI_Comm_set_errhandler(c.comm, MPI_ERRORS_ARE_FATAL);
+  MPI_Comm_set_errhandler(comm, MPI_ERRORS_ARE_FATAL);
   if (algorithm >= 0) {
-    MPI_Comm_free(&c.comm);
+    MPI_Comm_free(&comm);
   }
 }

@@ -129,7 +129,8 @@ int main(int argc, char** argv) {
   } commands[] = {{"layout", report_layout},         {"bind", bind_ends},
                   {"variables", report_variables},   {"p2p", measure_point_to_point},
                   {"cacheline", measure_cache_line}, {"collective", measure_collective},
-                  {"readback", read_back_settings}};
+                  {"readback", read_back_settings},  {"replay", replay_calls},
+                  {"memory", measure_memory}};
   static char line[LINE_BYTES];
   /* Whatever happens to the launcher, no rank outlives it or its deadline. */
   const unsigned deadline = argc > 1 ? (unsigned)strtoul(argv[1], NULL, 10) : 600;

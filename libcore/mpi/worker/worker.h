@@ -27,5 +27,11 @@ int write_variable(const char* name, int value);
 void measure_point_to_point(void);
 void measure_cache_line(void);
 void measure_collective(void);
+/* Every rank calls it, each with its own communicator. It answers with microseconds, or with what went wrong. */
+void time_collective(const char* kind, MPI_Comm comm, long bytes, double seconds);
+/* Of every rank's value. */
+double largest(double value);
+void replay_calls(void);
+void measure_memory(void);
 
 #endif

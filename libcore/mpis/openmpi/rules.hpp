@@ -1,14 +1,11 @@
 #pragma once
 
-#include <limits>
-
 #include "libcore/base/files.hpp"
 #include "libcore/findings/finding.hpp"
+#include "libcore/mpi/algorithms.hpp"
 
 // Rules that choose the algorithms of Open MPI's tuned collectives.
 namespace ompitool {
-
-inline constexpr std::uint64_t unbounded = std::numeric_limits<std::uint64_t>::max();
 
 struct Collective {
   int id;
@@ -22,19 +19,6 @@ const std::vector<Collective>& collectives();
 bool han_takes(const std::string& collective);
 /// True where han's file counts one rank's bytes, and the classic file those of all ranks.
 bool han_counts_one_rank(const std::string& collective);
-
-/// Both ranges include their ends. Bytes are counted as Open MPI's rules count them.
-struct CollectiveRule {
-  std::string collective;
-  std::uint64_t min_ranks = 1, max_ranks = unbounded;
-  std::uint64_t min_bytes = 0, max_bytes = unbounded;
-  int algorithm = 0;
-  std::uint64_t fanout = 0, segment = 0;
-  int line = 0;
-  /// Also where han would take the call first: Open MPI 5.0, on several hosts with several ranks each.
-  bool bypass_han = false;
-};
-using CollectiveRules = std::vector<CollectiveRule>;
 
 /// The classic file. Whatever no rule covers keeps the built-in choice; of two rules, the later wins.
 std::string format_rules_file(const CollectiveRules& rules);

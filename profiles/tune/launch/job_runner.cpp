@@ -9,14 +9,60 @@ namespace {
 /// For a launch of which nothing is known yet.
 constexpr double first_timeout = 60;
 
+bool decides_speed(const std::string& variable) {
+  static const Strings patterns = split(
+      "UCX_*,UCC_*,FI_*,MVP_*,MV2_*,MPIR_CVAR_*,I_MPI_ADJUST_*,I_MPI_FABRICS,I_MPI_OFI_*,I_MPI_SHM*,OMPI_MCA_pml*,"
+      "OMPI_MCA_btl*,OMPI_MCA_mtl*,OMPI_MCA_coll*,OMPI_MCA_smsc*,OMPI_MCA_opal_common_*,OMPI_MCA_mpi_yield_*,"
+      "OMPI_MCA_mpi_leave_*");
+  return !variable.ends_with("_HOSTNAME") && std::any_of(patterns.begin(), patterns.end(), [&](const auto& pattern) {
+    return glob_matches(pattern, variable);
+  });
+}
+
+Trial time_workload(Job& job, const Workload& workload, bool checks_data) {
+  if (workload.kind == Workload::Kind::messages) {
+    return time_messages(job, workload, checks_data);
+  }
+
+  return workload.kind == Workload::Kind::collectives ? time_collectives(job, workload) : time_calls(job, workload);
+}
+
 }  // namespace
 
 JobRunner::JobRunner(const TuneRequest& request, MpiInstallation mpi, std::optional<Worker> worker,
                      LiveVariables& variables, Journal& journal)
     : request_(request), mpi_(std::move(mpi)), worker_(std::move(worker)), variables_(variables), journal_(journal) {
   if (!request.command.empty()) {
-    command_.emplace(request);
+    tracer_.emplace(command_.emplace(request), mpi_);
   }
+}
+
+double JobRunner::patience() const {
+  if (request_.timeout > 0) {
+    return request_.timeout;
+  }
+
+  return command_ ? std::max(first_timeout, request_.budget) : first_timeout;
+}
+
+TracedRun JobRunner::trace_command() {
+  TracedRun run = journal_.remember("trace", [&] {
+    try {
+      return tracer_.value().trace(merged(variables_.resets(), request_.fixed), patience());
+    } catch (const Error& error) {
+      rethrow_if_interrupted(error);
+      throw Error(error.status(), fmt::format("the run fails with {}: {}", describe(request_.fixed), error.what()));
+    }
+  });
+
+  // The launcher gives the ranks many variables of its own, which another job must not inherit.
+  std::erase_if(run.variables, [&](const auto& setting) {
+    return !decides_speed(setting.first) || request_.fixed.contains(setting.first) ||
+           variables_.starts_at(setting.first, setting.second);
+  });
+  commands_settings_ = run.variables;
+  histories_["application"].slowest = run.wall_seconds;
+  return run;
 }
 
 std::unique_ptr<Job> JobRunner::start_job(const Placement& placement, const Config& config, double timeout,
@@ -26,12 +72,12 @@ std::unique_ptr<Job> JobRunner::start_job(const Placement& placement, const Conf
     worker_ = Worker::prepare(mpi_, request_.worker);
   }
 
-  const JobShape shape{
-      .ranks = placement.ranks,
-      .hosts = placement.hosts,
-      .settings = merged(merged(merged(variables_.resets(), placement.pinned), config), placement.forced),
-      .use_srun = request_.fleet.launcher == "srun",
-      .timeout = timeout};
+  const Config usual = merged(merged(variables_.resets(), commands_settings_), placement.pinned);
+  const JobShape shape{.ranks = placement.ranks,
+                       .hosts = placement.hosts,
+                       .settings = merged(merged(usual, config), placement.forced),
+                       .use_srun = request_.fleet.launcher == "srun",
+                       .timeout = timeout};
   return std::make_unique<Job>(*worker_, shape, trace);
 }
 
@@ -57,14 +103,11 @@ Trial JobRunner::measure(const Workload& workload, const Config& config, const C
 
 Trial JobRunner::attempt(const Workload& workload, const Config& config, const Config& base) {
   History& history = histories_[workload.name];
-  const double patience = request_.timeout > 0 ? request_.timeout
-                          : command_           ? std::max(first_timeout, request_.budget)
-                                               : first_timeout;
   const bool has_scale = request_.timeout == 0 && config != base && history.slowest > 0;
   const double start = now_seconds();
   try {
     Trial trial = launch(workload, config, base, history.launched.insert(config).second,
-                         has_scale ? std::max(3.0, 4 * history.slowest) : patience);
+                         has_scale ? std::max(3.0, 4 * history.slowest) : patience());
     if (config == base) {
       history.slowest = std::max(history.slowest, now_seconds() - start);
     }
@@ -80,7 +123,7 @@ Trial JobRunner::attempt(const Workload& workload, const Config& config, const C
     }
 
     // A lost node is not the candidate's fault. This throws if the base fails too, and nothing is recorded.
-    launch(workload, base, base, false, patience);
+    launch(workload, base, base, false, patience());
     return {.failure = excerpt(error.what())};
   }
 }
@@ -91,14 +134,17 @@ Trial JobRunner::launch(const Workload& workload, const Config& config, const Co
   if (workload.kind == Kind::command) {
     return launch_user_command(config, base, is_first, timeout);
   }
+  if (workload.kind == Kind::application) {
+    session_.reset();
+    return {{tracer_.value().cost_with(merged(variables_.resets(), config), difference(config, base), timeout)}};
+  }
   if (workload.kind == Kind::algorithm) {
     return time_algorithm(session(workload.placement), workload, config);
   }
 
   const auto job = start_job(workload.placement, config, timeout);
-  Trial trial =
-      workload.kind == Kind::messages ? time_messages(*job, workload, is_first) : time_collectives(*job, workload);
-  if (is_first && workload.kind == Kind::messages) {
+  Trial trial = time_workload(*job, workload, is_first);
+  if (is_first && workload.kind != Kind::collectives) {
     require_in_effect(*job,
                       difference(merged(config, workload.placement.forced), merged(base, workload.placement.forced)),
                       *mpi_.kind, variables_);
@@ -120,7 +166,7 @@ void JobRunner::end_job(Job& job, Endings& endings, bool is_base) const {
 Trial JobRunner::launch_user_command(const Config& config, const Config& base, bool is_first, double timeout) {
   // The user's job cannot tell us what is in effect, so the worker does.
   const Config on_trial = difference(config, base);
-  const bool can_have_worker = !request_.worker.empty() || !mpi_.program("mpicc").empty();
+  const bool can_have_worker = !request_.worker.empty() || !mpi_.kind->compiler(mpi_).program.empty();
   if (is_first && can_have_worker && needs_a_job_to_show(on_trial, *mpi_.kind, variables_)) {
     const auto job = start_job({}, config, first_timeout);
     require_in_effect(*job, on_trial, *mpi_.kind, variables_, true);
@@ -128,7 +174,12 @@ Trial JobRunner::launch_user_command(const Config& config, const Config& base, b
   }
 
   const UserCommand& command = command_.value();
-  return {{command.cost_of(command.with(merged(variables_.resets(), config), mpi_), timeout)}};
+  const Command with_settings = command.with(merged(variables_.resets(), config), mpi_);
+  const double start = now_seconds();
+  const Outcome outcome = run(with_settings, timeout);
+  const double seconds = now_seconds() - start;
+  command.require_success(outcome);
+  return {{command.cost_in(outcome, seconds)}};
 }
 
 Inspection JobRunner::inspect(const Placement& placement, const Config& config) {

@@ -5,7 +5,7 @@
 #include "libcore/mpi/job.hpp"
 #include "profiles/tune/launch/journal.hpp"
 #include "profiles/tune/launch/live_variables.hpp"
-#include "profiles/tune/launch/user_command.hpp"
+#include "profiles/tune/launch/tracer.hpp"
 
 namespace ompitool {
 
@@ -15,6 +15,11 @@ class JobRunner final : public Runner {
   /// The references must outlive it. `worker` may be left out where there is a command, and is then built on demand.
   JobRunner(const TuneRequest& request, MpiInstallation mpi, std::optional<Worker> worker, LiveVariables& variables,
             Journal& journal);
+
+  /// The first run of the command. Every later job of the worker gets the settings that the command gives its ranks.
+  TracedRun trace_command();
+  /// For rules that name their algorithm. It must outlive every trial.
+  void use(const AlgorithmLibrary* algorithms) { algorithms_ = algorithms; }
 
   Trial measure(const Workload& workload, const Config& config, const Config& base) override;
   Inspection inspect(const Placement& placement, const Config& config) override;
@@ -38,6 +43,8 @@ class JobRunner final : public Runner {
     double slowest = 0;
   };
 
+  /// The time that a launch gets if nothing is known of it.
+  [[nodiscard]] double patience() const;
   /// Turns a candidate's Error into a failure, once the base has shown that the hosts are still there.
   Trial attempt(const Workload& workload, const Config& config, const Config& base);
   /// One launch. `is_first` asks for the checks that one launch of a config needs.
@@ -55,6 +62,9 @@ class JobRunner final : public Runner {
   LiveVariables& variables_;
   Journal& journal_;
   std::optional<UserCommand> command_;
+  std::optional<Tracer> tracer_;
+  Config commands_settings_;
+  const AlgorithmLibrary* algorithms_ = nullptr;
   std::map<std::string, History> histories_;
   std::vector<Owned<fs::path>> trial_files_;
   std::unique_ptr<Job> session_;

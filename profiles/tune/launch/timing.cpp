@@ -110,6 +110,38 @@ Trial time_collectives(Job& job, const Workload& workload) {
   return trial;
 }
 
+Trial time_calls(Job& job, const Workload& workload) {
+  std::vector<double> readings;
+  if (workload.notes_conditions) {
+    readings.push_back(job.time_cache_line());
+  }
+
+  Trial trial;
+  double seconds = 0;
+  for (const CollectiveTiming& timing : job.replay(workload.calls)) {
+    const ReplayedCall& call = workload.calls.at(trial.costs.size());
+    if (timing.result != CallResult::right) {
+      throw unavailable("{} of {}: {}", call.pattern, format_size(call.bytes), name_of(timing.result));
+    }
+
+    trial.costs.push_back(std::max(timing.microseconds, 1e-3));
+    seconds += 1e-6 * call.count * trial.costs.back();
+  }
+
+  if (workload.kind == Workload::Kind::mix) {
+    trial.costs = {seconds};
+  }
+  if (workload.notes_conditions) {
+    readings.push_back(job.time_cache_line());
+    trial.condition = condition_of(readings);
+  }
+  if (workload.notes_memory) {
+    trial.memory_bytes = job.memory();
+  }
+
+  return trial;
+}
+
 Trial time_algorithm(Job& job, const Workload& workload, const Config& choice) {
   const Metric& metric = workload.metrics.at(0);
   const CollectiveTiming timing =

@@ -79,20 +79,55 @@ Command UserCommand::with(const Config& settings, const MpiInstallation& mpi) co
   return command;
 }
 
-double UserCommand::cost_of(const Command& command, double timeout) const {
+void UserCommand::require_success(const Outcome& outcome) const {
   constexpr std::size_t shown = 2000;
-  const double start = now_seconds();
-  const Outcome outcome = run(command, timeout);
-  const double seconds = now_seconds() - start;
-  const std::string printed = outcome.output + outcome.errors;
-  if (!outcome.ok()) {
-    const Outcome ending{outcome.exit_code, outcome.signal, outcome.timed_out, "", ""};
-    throw unavailable("{} {}\n{}", command.arguments[0], ending.describe(),
-                      trim(printed.substr(printed.size() - std::min(printed.size(), shown))));
+  if (outcome.ok()) {
+    return;
   }
 
-  const double cost = pattern_ ? figure_in(printed, *pattern_) : seconds;
+  // The application's last words are on one stream, and the launcher's many on the other.
+  const auto end_of = [&](const std::string& text) { return text.substr(text.size() - std::min(text.size(), shown)); };
+  const Outcome ending{outcome.exit_code, outcome.signal, outcome.timed_out, "", ""};
+  throw unavailable("{} {}{}\n{}", arguments_[0], ending.describe(),
+                    outcome.timed_out ? " (see --timeout and --budget)" : "",
+                    trim(end_of(outcome.output) + end_of(outcome.errors)));
+}
+
+double UserCommand::cost_in(const Outcome& outcome, double seconds) const {
+  const double cost = pattern_ ? figure_in(outcome.output + outcome.errors, *pattern_) : seconds;
   return higher_is_better_ ? 1 / cost : cost;
+}
+
+TuneRequest with_the_commands_launcher(TuneRequest request) {
+  if (request.command.empty() || !find_program(request.command[0])) {
+    return request;
+  }
+
+  if (const auto launcher = as_launcher(request.command[0]); launcher && request.fleet.mpi.empty()) {
+    request.fleet.mpi = launcher->mpirun;
+  }
+  if (fs::path(request.command[0]).filename() == "srun" && request.fleet.launcher.empty()) {
+    request.fleet.launcher = "srun";
+  }
+
+  return request;
+}
+
+Strings hosts_in_command(const Strings& command) {
+  Strings hosts;
+  for (std::size_t index = 1; index < command.size(); ++index) {
+    if (!has(Strings{"-H", "-host", "--host", "-hosts"}, command[index - 1])) {
+      continue;
+    }
+
+    for (const auto& entry : split(command[index])) {
+      if (const std::string host = entry.substr(0, entry.find(':')); is_word(host, "_-.") && host[0] != '-') {
+        add_unique(hosts, host);
+      }
+    }
+  }
+
+  return hosts;
 }
 
 }  // namespace ompitool

@@ -3,7 +3,7 @@
 #include <regex.h>
 
 #include "libcore/base/handle.hpp"
-#include "libcore/base/spawn.hpp"
+#include "libcore/base/process.hpp"
 #include "libcore/mpi/installation.hpp"
 #include "profiles/tune/records/request.hpp"
 #include "profiles/tune/search/workload.hpp"
@@ -20,8 +20,11 @@ class UserCommand {
   void require_left_alone(const std::string& variable) const;
   /// The command with these settings on every rank. Unless it names a launcher, it is taken to start `mpi`'s.
   [[nodiscard]] Command with(const Config& settings, const MpiInstallation& mpi) const;
-  /// Runs it once. Lower is better: its wall time, its figure, or the inverse of a figure that is a rate.
-  [[nodiscard]] double cost_of(const Command& command, double timeout) const;
+  /// Throws Error, with the end of what it printed, unless it has ended well.
+  void require_success(const Outcome& outcome) const;
+  /// Of a run that took this long. Lower is better: that time, its figure, or the inverse of a figure that is a rate.
+  [[nodiscard]] double cost_in(const Outcome& outcome, double seconds) const;
+  [[nodiscard]] const Strings& arguments() const { return arguments_; }
 
  private:
   Strings arguments_;
@@ -29,5 +32,10 @@ class UserCommand {
   Owned<regex_t> pattern_;
   bool higher_is_better_;
 };
+
+/// A command that starts with a launcher says which MPI it uses, or that srun starts it. Options beat that.
+TuneRequest with_the_commands_launcher(TuneRequest request);
+/// Those that its launcher's options name.
+Strings hosts_in_command(const Strings& command);
 
 }  // namespace ompitool

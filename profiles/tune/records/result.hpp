@@ -3,6 +3,7 @@
 #include "libcore/findings/finding.hpp"
 #include "libcore/findings/not_checked.hpp"
 #include "profiles/profile.hpp"
+#include "profiles/tune/records/application.hpp"
 
 namespace ompitool {
 
@@ -24,7 +25,7 @@ constexpr auto enum_names(StageOutcome /*any*/) {
                     "no gain",  "harmful",  "failed"};
 }
 
-/// One metric, before and after. The gain is a factor, with its 99% interval if there were enough pairs.
+/// One metric, before and after. The gain is a factor, with its interval if there were enough pairs.
 struct ResultRow {
   std::string metric;
   std::uint64_t bytes = 0;
@@ -65,8 +66,11 @@ struct StageReport {
   std::vector<ResultRow> results{};
   std::vector<Rejection> rejected{};
   std::optional<OtherPathReport> other_path{};
+  /// Of the intervals of `results`.
+  double confidence = 0.99;
 
-  OMPITOOL_FIELDS(name, outcome, reason, variables, settings, launches, pairs, results, rejected, other_path)
+  OMPITOOL_FIELDS(name, outcome, reason, variables, settings, launches, pairs, results, rejected, other_path,
+                  confidence)
 };
 
 struct TuneConditions {
@@ -89,6 +93,8 @@ struct TuneResult {
   std::vector<WrittenRule> collectives;
   EvidenceList evidence;
   std::vector<StageReport> stages;
+  /// If there was a command.
+  std::optional<ApplicationReport> application;
   /// The profile that was written, and the name under which an earlier one was kept.
   std::string profile, backup;
   /// A stage has no result for want of time, so the journal was kept.
@@ -105,6 +111,7 @@ struct TuneResult {
     visit("collectives", collectives);
     visit("evidence", evidence);
     visit("stages", stages);
+    visit("application", application, IfEmpty::omit);
     visit("checked", checked, IfEmpty::omit);
     if (checked.empty()) {
       visit("profile", profile);

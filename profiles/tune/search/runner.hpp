@@ -14,8 +14,10 @@ struct Trial {
   double condition = 0;
   /// Why there are no costs.
   std::string failure{};
+  /// Held by all ranks together, if the workload asks for that.
+  std::optional<std::int64_t> memory_bytes{};
 
-  OMPITOOL_FIELDS(costs, condition, failure)
+  OMPITOOL_FIELDS(costs, condition, failure, memory_bytes)
 };
 
 /// What a job does, before anything is timed.

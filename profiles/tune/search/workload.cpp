@@ -140,4 +140,15 @@ Workload command_workload(const std::string& name, const Strings& command, bool 
           .method = fmt::format("{} of `{}`", figure, join(command, " "))};
 }
 
+Workload application_workload(const std::string& name, const Strings& command, bool has_figure) {
+  Workload workload = command_workload(name, command, has_figure);
+  workload.kind = Workload::Kind::application;
+  if (!has_figure) {
+    workload.metrics = {{"run time"}};
+    workload.method = fmt::format("time from MPI_Init to MPI_Finalize of `{}`", join(command, " "));
+  }
+
+  return workload;
+}
+
 }  // namespace ompitool

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "libcore/base/text.hpp"
+#include "libcore/mpi/replayed_call.hpp"
 
 namespace ompitool {
 
@@ -21,6 +22,8 @@ struct Placement {
   Config pinned{};
   /// The same, but whatever else is set.
   Config forced{};
+  /// Each rank is bound to a core of its own, in the cores' order.
+  bool fills_cores = false;
 
   // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the 0 of a defaulted comparison for a pointer
   auto operator<=>(const Placement&) const = default;
@@ -33,7 +36,7 @@ inline constexpr const char* exchange_bandwidth = "exchange";
 
 /// One figure that a launch yields.
 struct Metric {
-  /// latency, bandwidth, a collective, "wall time" or "figure".
+  /// latency, bandwidth, a collective, "wall time", "run time" or "figure".
   std::string name;
   std::uint64_t bytes = 0;
   /// Its part in the mean gain. No metric may be harmed, whatever its weight.
@@ -54,8 +57,14 @@ struct Workload {
     collectives,
     /// One collective in a job that stays up. The config is no setting: it has an algorithm, a fanout and a segment.
     algorithm,
-    /// The user's own.
+    /// Each of `calls`, as a metric of its own.
+    calls,
+    /// The time that all of `calls` would take together, as one metric.
+    mix,
+    /// The user's own, timed from outside.
     command,
+    /// The user's own, with the tracer in it.
+    application,
   };
 
   /// How bandwidth is measured.
@@ -84,6 +93,9 @@ struct Workload {
   bool notes_conditions = false;
   /// Untimed messages go first, to touch every page of the ring that short messages use.
   bool warms_buffers = false;
+  std::vector<ReplayedCall> calls{};
+  /// Each launch also measures the memory that its ranks hold.
+  bool notes_memory = false;
 
   /// The mean of one figure for each metric, by their weights.
   [[nodiscard]] double mean_of(const std::vector<double>& figures) const;
@@ -100,5 +112,7 @@ Workload collective_workload(const std::string& name, const Placement& placement
 /// What that spends on a metric whose one call takes this long.
 double seconds_to_time_collective(double microseconds);
 Workload command_workload(const std::string& name, const Strings& command, bool has_figure);
+/// The same for one that can be traced, whose time leaves out the launcher's start-up.
+Workload application_workload(const std::string& name, const Strings& command, bool has_figure);
 
 }  // namespace ompitool

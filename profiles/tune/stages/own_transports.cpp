@@ -1,4 +1,5 @@
 // The stages that tune an MPI's own shared memory and TCP.
+#include "profiles/tune/stages/choices.hpp"
 #include "profiles/tune/stages/reporting.hpp"
 
 namespace ompitool {
@@ -15,14 +16,7 @@ StageResult tune_own_transport(const StageContext& context, bool between_nodes) 
   placement.pinned = site.mpi.pinned_choice(job.path);
 
   const SearchSpace space({site.mpi.name()}, site.variables);
-  std::vector<Dimension> dimensions;
-  for (const Tunable& tunable : space.tunables_for(context.name)) {
-    Dimension choices = tunable.values_from == "single copy"
-                            ? site.mpi.single_copy_choices(site.nodes[0], site.variables)
-                            : space.choices_of(tunable, context.base, site.request.fixed);
-    std::erase_if(choices, [&](const Config& choice) { return site.request.fixed.contains(choice.begin()->first); });
-    dimensions.push_back(std::move(choices));
-  }
+  const std::vector<Dimension> dimensions = own_transport_choices(context, space, between_nodes);
 
   const auto complete = [&](Config config) {
     config = space.completed(std::move(config));

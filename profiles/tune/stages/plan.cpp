@@ -38,8 +38,9 @@ std::string unless_ucx(const Site& site, KnownPaths& paths) {
   return "messages take another path: " + (path.uses_ucx() ? "the MPI's own shared memory" : path.summary());
 }
 
-std::string unless_tuned_collectives(const Site& site, KnownPaths& /*paths*/) {
-  return site.nodes[0].built("coll", "tuned") ? "" : "this MPI does not have Open MPI's tuned collectives";
+std::string unless_choice_of_algorithms(const Site& site, KnownPaths& /*paths*/) {
+  const bool can_choose = site.algorithms != nullptr || site.nodes[0].built("coll", "tuned");
+  return can_choose ? "" : "we know no way to choose this MPI's algorithms";
 }
 
 /// In the order of the likely gain: a wrong network costs 50x, an eager limit 3x, an algorithm 2x.
@@ -50,7 +51,7 @@ const std::vector<Stage>& all_stages() {
       {"ucx-shm", "UCX within a node", 8, false, unless_ucx<false>, tune_ucx_within_node},
       {"shm", "the MPI's own shared memory", 3, false, unless_own_transport<false>, tune_shared_memory},
       {"tcp", "the MPI's own TCP", 1.5, true, unless_own_transport<true>, tune_tcp},
-      {"coll", "collective algorithms", 4, false, unless_tuned_collectives, tune_collectives},
+      {"coll", "collective algorithms", 4, false, unless_choice_of_algorithms, tune_collectives},
   };
   return stages;
 }
@@ -64,12 +65,7 @@ std::string why_not_requested(const Stage& stage, const TuneRequest& request) {
   if (!request.parameters.empty()) {
     return "--param searches just its own variables";
   }
-  if (has(request.stages, stage.name)) {
-    return "";
-  }
-
-  const bool is_in_group = has(request.stages, ucx_group) && stage.name.starts_with(ucx_group);
-  if (!request.stages.empty() && !is_in_group) {
+  if (!is_stage_asked_for(stage.name, request)) {
     return "--only leaves it out";
   }
   if (stage.needs_network && !has_network) {
@@ -82,13 +78,18 @@ std::string why_not_requested(const Stage& stage, const TuneRequest& request) {
     return "it times collectives itself, not a command";
   }
 
-  return has_network || !request.ranks.empty() ? "" : "it needs --hosts or --np";
+  return has_network || !request.ranks.empty() || has(request.stages, stage.name) ? "" : "it needs --hosts or --np";
 }
 
 /// What the numbers of a run do not speak for, however many stages it had.
 NotChecked limits_of(const Site& site) {
   if (!site.request.command.empty()) {
-    return {{"other programs and inputs", "only this command was measured"}};
+    NotChecked limits = {{"other programs and inputs", "only this command was measured"}};
+    for (const auto& [what, why] : site.first_run.value_or(TracedRun()).gaps) {
+      limits.push_back({what, why});
+    }
+
+    return limits;
   }
 
   NotChecked limits = {
@@ -115,6 +116,12 @@ class Plan {
   }
 
   Tuning run() {
+    if (site_.has_trace()) {
+      take(tune_application(context_for("application", 1)));
+      tuning_.not_checked = limits_of(site_);
+      return tuning_;
+    }
+
     if (!site_.request.parameters.empty()) {
       take(tune_user_parameters(context_for("param", 1)));
     }
@@ -190,6 +197,11 @@ class Plan {
 
 }  // namespace
 
+bool is_stage_asked_for(const std::string& stage, const TuneRequest& request) {
+  return request.stages.empty() || has(request.stages, stage) ||
+         (has(request.stages, ucx_group) && stage.starts_with(ucx_group));
+}
+
 Strings stage_names() {
   Strings names;
   for (const Stage& stage : all_stages()) {
@@ -205,11 +217,8 @@ void validate_stages(const TuneRequest& request) {
     if (!has(request.stages, stage.name)) {
       continue;
     }
-    if (stage.needs_network && request.hosts().size() < 2) {
+    if (stage.needs_network && request.hosts().size() < 2 && request.command.empty()) {
       throw bad_input("the {} stage needs two hosts or more; pass --hosts", stage.name);
-    }
-    if (stage.name == "coll" && !request.command.empty()) {
-      throw bad_input("the coll stage times collectives itself; with a command, use --param coll_tuned_...");
     }
   }
 

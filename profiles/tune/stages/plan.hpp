@@ -6,6 +6,8 @@ namespace ompitool {
 
 /// What --only takes.
 Strings stage_names();
+/// False if --only leaves it out.
+bool is_stage_asked_for(const std::string& stage, const TuneRequest& request);
 /// Refuses a choice of stages that cannot work with the rest of the request.
 void validate_stages(const TuneRequest& request);
 

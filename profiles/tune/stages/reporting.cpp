@@ -9,11 +9,6 @@
 namespace ompitool {
 namespace {
 
-/// Three digits are all that these measurements hold.
-double rounded(double value) {
-  return std::stod(fmt::format("{:.3g}", value));
-}
-
 std::optional<double> factor(double log_gain) {
   return std::isfinite(log_gain) ? std::optional(rounded(std::exp(log_gain))) : std::nullopt;
 }
@@ -23,6 +18,7 @@ std::string unit_of(const Metric& metric) {
                                   {one_buffer_bandwidth, "MB/s"},
                                   {exchange_bandwidth, "MB/s"},
                                   {"wall time", "s"},
+                                  {"run time", "s"},
                                   {"figure", ""}};
   return value_or(units, metric.name, "us");
 }
@@ -91,6 +87,10 @@ Strings variables_in(const std::vector<Dimension>& dimensions) {
 
 }  // namespace
 
+double rounded(double value) {
+  return std::stod(fmt::format("{:.3g}", value));
+}
+
 StageResult skipped(const std::string& stage, const std::string& reason, const std::string& fix) {
   return {.report = {stage, StageOutcome::skipped, reason},
           .findings = {{"tune.skipped", Severity::warning, fmt::format("the {} stage recommends nothing", stage),
@@ -146,7 +146,8 @@ StageResult result_of(const StageContext& context, Search& search, const Climb& 
                                 .launches = search.launches(),
                                 .pairs = shown.pairs,
                                 .results = rows_of(workload.metrics, shown, context.site.request.higher_is_better),
-                                .rejected = rejections_of(search, context.base)},
+                                .rejected = rejections_of(search, context.base),
+                                .confidence = shown.confidence},
                      .evidence = evidence_of(context, workload, climb),
                      .findings = trade_offs(workload.metrics, shown)};
 
@@ -206,6 +207,7 @@ std::vector<ResultRow> rows_of(const std::vector<Metric>& metrics, const Compari
 MeasuredGain gain_of(const std::string& method, const std::vector<Metric>& metrics, const Comparison& comparison) {
   MeasuredGain measured{.gain = factor(comparison.gain.estimate),
                         .confidence_interval = {factor(comparison.gain.low), factor(comparison.gain.high)},
+                        .confidence = comparison.confidence,
                         .pairs = comparison.pairs,
                         .method = method + "; interleaved launches, confirmed on fresh pairs"};
   for (std::size_t index = 0; index < metrics.size(); ++index) {

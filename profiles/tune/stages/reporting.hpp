@@ -5,6 +5,9 @@
 // Turns searches and comparisons into what the report and the profile say.
 namespace ompitool {
 
+/// Three digits are all that these measurements hold.
+double rounded(double value);
+
 /// A stage that cannot run, with a finding that says why.
 StageResult skipped(const std::string& stage, const std::string& reason, const std::string& fix);
 /// The same, if a host of this job has more ranks than cores.

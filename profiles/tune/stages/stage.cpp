@@ -10,6 +10,11 @@ Placement Site::two_ranks(bool between_nodes) const {
   return {hosts};
 }
 
+std::uint64_t Site::ranks_per_node(int ranks) const {
+  const std::uint64_t hosts = std::max<std::size_t>(1, request.hosts().size());
+  return (ranks + hosts - 1) / hosts;
+}
+
 std::vector<int> Site::rank_counts() const {
   if (!request.ranks.empty()) {
     return {request.ranks.begin(), request.ranks.end()};

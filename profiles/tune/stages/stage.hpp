@@ -15,6 +15,10 @@ struct Site {
   /// The first host's, and one of each other host that the network stages use.
   std::vector<Snapshot> nodes;
   Variables& variables;
+  /// The first run of the user's command, if one was made.
+  std::optional<TracedRun> first_run{};
+  /// Null where Open MPI's tuned component, or nothing that we know, chooses the algorithms.
+  const AlgorithmLibrary* algorithms = nullptr;
 
   /// Two ranks: on the first two hosts, or else both on the first.
   [[nodiscard]] Placement two_ranks(bool between_nodes) const;
@@ -22,6 +26,10 @@ struct Site {
   [[nodiscard]] bool runs_on_ucx(const MpiPath& path, bool between_nodes) const {
     return path.uses_ucx() && !mpi.carries_itself(path, between_nodes);
   }
+
+  [[nodiscard]] bool has_trace() const { return first_run && first_run->trace.not_traced.empty(); }
+  /// The most of these ranks that share a host.
+  [[nodiscard]] std::uint64_t ranks_per_node(int ranks) const;
 
   /// The communicator sizes for collectives: --np, or one rank for each host, or for each core of a lone node.
   [[nodiscard]] std::vector<int> rank_counts() const;
@@ -70,11 +78,14 @@ struct StageResult {
   std::optional<MpiPath> new_path{};
   /// It has no result for want of time, so a resumed run could still get one.
   bool is_cut_short = false;
+  /// Those of its launches that were not the user's command, if it has one.
+  std::size_t replays = 0;
 };
 using StageResults = std::vector<StageResult>;
 
 // The stages.
 StageResults tune_user_parameters(const StageContext& context);
+StageResults tune_application(const StageContext& context);
 StageResults tune_transport(const StageContext& context);
 /// The MPI's own shared memory, and its own TCP.
 StageResults tune_shared_memory(const StageContext& context);

@@ -1,30 +1,10 @@
 // The stage that tries every path that the MPI has between two hosts, on every network.
 
+#include "profiles/tune/stages/choices.hpp"
 #include "profiles/tune/stages/other_path.hpp"
 #include "profiles/tune/stages/reporting.hpp"
 
 namespace ompitool {
-namespace {
-
-/// A parameter file cannot beat the shell, so a profile that changed what the shell chooses would not take effect.
-NotChecked keep_the_shells_choice(const Site& site, Dimension& paths) {
-  const std::string pml = "OMPI_MCA_pml";
-  const bool is_fixed = site.request.fixed.contains(pml);
-  if (!is_fixed && !site.variables.is_set_in_shell(pml)) {
-    return {};
-  }
-
-  const Selection selection(site.variables.value_in(site.request.fixed, pml));
-  const auto dropped =
-      std::erase_if(paths, [&](const Config& path) { return path.contains(pml) && !selection.allows(path.at(pml)); });
-  if (dropped == 0) {
-    return {};
-  }
-
-  return {{"other PMLs (the transport stage)", is_fixed ? "--mca fixes the PML" : pml + " is set in this shell"}};
-}
-
-}  // namespace
 
 StageResults tune_transport(const StageContext& context) {
   const Site& site = context.site;
@@ -34,11 +14,8 @@ StageResults tune_transport(const StageContext& context) {
     return {*result};
   }
 
-  const auto settings = site.variables.own_settings(context.base);
-  Dimension paths = site.mpi.network_paths({site.nodes, usual.path, settings ? &*settings : nullptr});
-  std::erase(paths, Config());
-
-  const NotChecked left_out = keep_the_shells_choice(site, paths);
+  NotChecked left_out;
+  const Dimension paths = path_choices(context, usual.path, left_out);
   const bool keeps_pml =
       std::none_of(paths.begin(), paths.end(), [](const Config& path) { return path.contains("OMPI_MCA_pml"); });
   if (keeps_pml && usual.path.uses_ucx()) {

@@ -1,16 +1,12 @@
 // The stages that tune UCX, within a node and between nodes.
 #include "libcore/base/units.hpp"
-#include "libcore/host/networks.hpp"
-#include "libcore/ucx/scope.hpp"
-#include "libcore/ucx/transports.hpp"
+#include "profiles/tune/stages/choices.hpp"
 #include "profiles/tune/stages/reporting.hpp"
 #include "profiles/tune/stages/threshold.hpp"
 
 namespace ompitool {
 
 namespace {
-
-constexpr const char* threshold_variable = "UCX_RNDV_THRESH";
 
 /// As UCX writes it: "4608K".
 std::string as_ucx_size(std::uint64_t bytes) {
@@ -24,33 +20,33 @@ class UcxStage {
         site_(context.site),
         between_nodes_(between_nodes),
         path_(path),
-        space_({"ucx"}, site_.variables),
+        choices_(context, between_nodes, path),
         other_path_(context, !between_nodes),
         search_(context.search_on(workload())) {}
 
   StageResult run() {
-    const std::vector<Tunable> tunables = tunables_on(path_, between_nodes_);
-    const Tunable* threshold = find_by(tunables, &Tunable::variables, Strings{threshold_variable});
+    const std::vector<Tunable> tunables = choices_.tunables();
+    const Tunable* threshold = find_by(tunables, &Tunable::variables, Strings{ucx_threshold});
 
     // A command has no sizes of which to draw curves, so it races the threshold's values like any others.
     const bool by_curves =
-        threshold != nullptr && site_.request.command.empty() && !site_.request.fixed.contains(threshold_variable);
+        threshold != nullptr && site_.request.command.empty() && !site_.request.fixed.contains(ucx_threshold);
 
     ClimbOptions options{
-        .complete = [&](const Config& config) { return space_.completed(config); },
+        .complete = [&](const Config& config) { return choices_.space().completed(config); },
         .late_veto = [&](const Config& config) { return other_path_.objection_to(config, search_.deadline()); },
         .demand = {.settles_doubts = true},
         .are_unrelated = true};
     if (by_curves) {
-      options.start =
-          tune_threshold({search_, other_path_, variants_in(tunables), other_variants(), maker()}, context_.budget);
+      options.start = tune_threshold({search_, other_path_, choices_.variants_in(tunables), other_variants(), maker()},
+                                     context_.budget);
     }
 
     // One race for all the rest: few of them ever matter, and this way each gets its launch.
     Dimension others;
     for (const Tunable& tunable : tunables) {
       if (!by_curves || (&tunable != threshold && !tunable.with_threshold)) {
-        append(others, choices_of(tunable));
+        append(others, choices_.choices_of(tunable));
       }
     }
 
@@ -74,70 +70,17 @@ class UcxStage {
     return fine_workload_for(context_, context_.name, placement, span, site_.request.sizes);
   }
 
-  [[nodiscard]] std::size_t rails() const {
-    const std::size_t adapters = ucx_adapters(site_.nodes[0]).size();
-    const std::size_t named = split(site_.variables.value_in(context_.base, "UCX_NET_DEVICES")).size();
-    const bool takes_all = site_.variables.value_in(context_.base, "UCX_NET_DEVICES") == "all";
-    if (!takes_all) {
-      return named;
-    }
-
-    return path_.provider == "verbs" ? adapters : common_networks(site_.nodes).size();
-  }
-
-  /// Those that matter for the transports that a real job has used.
-  [[nodiscard]] std::vector<Tunable> tunables_on(const MpiPath& path, bool between_nodes) const {
-    std::vector<Tunable> tunables = space_.tunables_for(between_nodes ? "ucx-net" : "ucx-shm");
-    std::erase_if(tunables, [&](const Tunable& tunable) {
-      const bool is_in_use =
-          std::any_of(tunable.transports.begin(), tunable.transports.end(),
-                      [&](const std::string& transport) { return has(path.ucx_transports, transport); });
-      return (!tunable.transports.empty() && !is_in_use) || (tunable.needs_rails && rails() < 2);
-    });
-    return tunables;
-  }
-
-  /// For this stage's path alone, where UCX allows that.
-  [[nodiscard]] Config scoped(Config choice) const {
-    for (auto& [variable, value] : choice) {
-      value = scoped_ucx_value(*site_.variables.parameter_of(variable),
-                               site_.variables.value_in(context_.base, variable), value, between_nodes_);
-    }
-
-    return choice;
-  }
-
-  [[nodiscard]] Dimension choices_of(const Tunable& tunable) const {
-    Dimension choices = space_.choices_of(tunable, context_.base, site_.request.fixed);
-    for (Config& choice : choices) {
-      choice = scoped(choice);
-    }
-
-    return choices;
-  }
-
-  [[nodiscard]] std::vector<Config> variants_in(const std::vector<Tunable>& tunables) const {
-    std::vector<Config> variants = {Config()};
-    for (const Tunable& tunable : tunables) {
-      if (tunable.with_threshold) {
-        append(variants, choices_of(tunable));
-      }
-    }
-
-    return variants;
-  }
-
   [[nodiscard]] std::function<std::vector<Config>()> other_variants() {
-    return [this] { return variants_in(tunables_on(other_path_.job()->path, !between_nodes_)); };
+    return [this] { return choices_.variants_in(choices_.tunables_on(other_path_.job()->path, !between_nodes_)); };
   }
 
   [[nodiscard]] Curves::Maker maker() const {
     return [this](Config change, Threshold threshold) {
       if (threshold) {
-        change = merged(change, scoped({{threshold_variable, as_ucx_size(*threshold)}}));
+        change = merged(change, choices_.scoped({{ucx_threshold, as_ucx_size(*threshold)}}));
       }
 
-      return space_.completed(merged(context_.base, change));
+      return choices_.space().completed(merged(context_.base, change));
     };
   }
 
@@ -158,7 +101,7 @@ class UcxStage {
   const Site& site_;
   bool between_nodes_;
   MpiPath path_;
-  SearchSpace space_;
+  UcxChoices choices_;
   OtherPath other_path_;
   Search search_;
 };
@@ -169,7 +112,7 @@ StageResult tune_ucx(const StageContext& context, bool between_nodes) {
     return *result;
   }
 
-  if (context.site.variables.parameter_of(threshold_variable) == nullptr) {
+  if (context.site.variables.parameter_of(ucx_threshold) == nullptr) {
     return skipped(context.name, "the job runs on UCX, but its library did not list its variables",
                    "see why: ompitool params list --namespace ucx");
   }
