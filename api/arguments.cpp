@@ -1,8 +1,8 @@
 #include "api/arguments.hpp"
 
 #include "libcore/base/error.hpp"
+#include "libcore/base/host_list.hpp"
 #include "libcore/base/units.hpp"
-#include "libcore/launch/host_list.hpp"
 
 namespace ompitool {
 

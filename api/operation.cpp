@@ -1,7 +1,7 @@
 #include "api/operation.hpp"
 
+#include "libcore/base/host_list.hpp"
 #include "libcore/base/yaml.hpp"
-#include "libcore/launch/host_list.hpp"
 #include "libcore/measure/result.hpp"
 
 namespace ompitool {

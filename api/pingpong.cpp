@@ -1,7 +1,7 @@
 #include "api/operation.hpp"
 #include "libcore/base/error.hpp"
+#include "libcore/base/host_list.hpp"
 #include "libcore/base/units.hpp"
-#include "libcore/launch/host_list.hpp"
 #include "libcore/lint/lint.hpp"
 #include "libcore/params/catalogue.hpp"
 #include "transports/cluster/pairs.hpp"

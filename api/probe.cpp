@@ -2,10 +2,10 @@
 
 #include "api/operation.hpp"
 #include "libcore/base/error.hpp"
+#include "libcore/base/host_list.hpp"
 #include "libcore/capture/capture.hpp"
 #include "libcore/checks/cluster.hpp"
 #include "libcore/host/snapshot_file.hpp"
-#include "libcore/launch/host_list.hpp"
 #include "libcore/mpis/known.hpp"
 #include "profiles/profile.hpp"
 #include "transports/cluster/agent.hpp"

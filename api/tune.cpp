@@ -3,6 +3,7 @@
 #include "api/operation.hpp"
 #include "libcore/base/error.hpp"
 #include "libcore/base/units.hpp"
+#include "libcore/mpi/slurm.hpp"
 #include "profiles/tune/stages/plan.hpp"
 
 namespace ompitool {
@@ -45,6 +46,13 @@ Answer run_tune_command(const Arguments& arguments) {
                       .resume = arguments.flag("resume")};
   for (const auto& [name, value] : arguments.pairs("mca")) {
     request.fixed[is_fabric_variable(name) ? name : "OMPI_MCA_" + name] = value;
+  }
+
+  if (const Strings nodes = allocation_elsewhere(); request.hosts().empty() && !nodes.empty()) {
+    request.fleet.hosts = {nodes[0]};
+    if (request.command.empty()) {
+      arguments.progress().notice(fmt::format("this node is not in the Slurm job, so {} is measured", nodes[0]));
+    }
   }
 
   if (!request.metric.empty() && request.command.empty()) {

@@ -1,8 +1,8 @@
 #include "profiles/lint.hpp"
 
 #include "libcore/base/error.hpp"
+#include "libcore/base/host_list.hpp"
 #include "libcore/base/subnet.hpp"
-#include "libcore/launch/host_list.hpp"
 #include "libcore/mpis/openmpi/translation.hpp"
 
 namespace ompitool {

@@ -34,7 +34,7 @@ bool is_fabric_variable(std::string_view name) {
   constexpr std::array prefixes = {"OMPI_MCA_", "PRTE_MCA_",  "PMIX_MCA_", "OMPITOOL_MCA_", "MPIR_CVAR_", "MPIR_PARAM_",
                                    "MPICH_",    "I_MPI_",     "FI_",       "UCX_",          "UCC_",       "HCOLL_",
                                    "PSM_",      "PSM2_",      "PSM3_",     "HFI_",          "IPATH_",     "RDMAV_",
-                                   "MLX5_",     "SLINGSHOT_", "PTL_"};
+                                   "MLX5_",     "SLINGSHOT_", "PTL_",      "MVP_",          "MV2_"};
   return std::any_of(prefixes.begin(), prefixes.end(), [&](const char* prefix) { return name.starts_with(prefix); });
 }
 

@@ -5,9 +5,9 @@
 #include <cmath>
 #include <set>
 
+#include "libcore/base/host_list.hpp"
 #include "libcore/base/subnet.hpp"
 #include "libcore/base/units.hpp"
-#include "libcore/launch/host_list.hpp"
 
 namespace ompitool {
 namespace {

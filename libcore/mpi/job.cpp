@@ -61,6 +61,14 @@ Job::Job(const Worker& worker, JobShape shape, bool trace)
     }
   }
 
+  if (const std::string where = misplacement(shape, hosts_); !where.empty()) {
+    throw unavailable(
+        "{}, so its timings would be of another path; check the hosts' names, and any hostfile or "
+        "mapping that the launcher gets from its settings",
+        where);
+  }
+
+  has_hosts_on_one_machine_ = hosts_.front() != hosts_.back() && layout.value("ends_share_kernel", false);
   if (!shape.use_srun && is_oversubscribed_here(shape)) {
     crowded_host_ = host_name();
   }
@@ -105,6 +113,10 @@ CollectiveTiming Job::time_collective(const CollectiveTest& test) {
   const Json answer = Json::parse(ask(fmt::format("collective {} {} {} {} {:.0f} {}", test.collective, test.algorithm,
                                                   test.fanout, test.segment, test.seconds * 1e6, test.bytes)));
   return timing_of(answer.at("microseconds").at(0));
+}
+
+std::vector<double> Job::traffic_of(const std::string& collective, std::uint64_t bytes) {
+  return Json::parse(ask(fmt::format("traffic {} {}", collective, bytes))).value("sent", std::vector<double>());
 }
 
 std::vector<CollectiveTiming> Job::replay(const std::vector<ReplayedCall>& calls) {

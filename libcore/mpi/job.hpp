@@ -80,6 +80,8 @@ class Job {
   /// One timing for each size. `extra_seconds` extends the job's timeout.
   std::vector<MessageTiming> time_messages(const MessageTest& test, double extra_seconds = 0);
   CollectiveTiming time_collective(const CollectiveTest& test);
+  /// The bytes that each rank's host sends to the network during a few such calls.
+  std::vector<double> traffic_of(const std::string& collective, std::uint64_t bytes);
   /// One timing for each call.
   std::vector<CollectiveTiming> replay(const std::vector<ReplayedCall>& calls);
   /// The bytes that all ranks together hold after each has talked to every other; nothing if the kernel does not say.
@@ -92,6 +94,8 @@ class Job {
   std::vector<RankValue> read_back(Witness witness, const std::string& name);
   /// A host that has more ranks than CPUs, if any.
   [[nodiscard]] const std::string& crowded_host() const { return crowded_host_; }
+  /// The first rank's host and the last's are containers that share their cores.
+  [[nodiscard]] bool has_hosts_on_one_machine() const { return has_hosts_on_one_machine_; }
   /// Ends the job, and returns the path that really carried its data.
   /// Some MPIs hang now and then as they end, which a caller that has its answers may forgive.
   MpiPath finish(bool forgives_hang = false);
@@ -110,6 +114,7 @@ class Job {
   /// Of each rank.
   Strings hosts_;
   std::string crowded_host_;
+  bool has_hosts_on_one_machine_ = false;
   bool has_hung_ = false;
 };
 

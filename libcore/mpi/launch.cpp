@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "libcore/base/host_list.hpp"
 #include "libcore/host/hwloc_topology.hpp"
 #include "libcore/mpi/mpi.hpp"
+#include "libcore/mpi/slurm.hpp"
 
 namespace ompitool {
 namespace {
@@ -15,15 +17,9 @@ Strings hosts_in_use(const JobShape& shape) {
   return hosts;
 }
 
-Strings srun_line(const JobShape& shape) {
-  const Strings hosts = hosts_in_use(shape);
-  Strings line = {"srun", "--overlap", "--input=0", fmt::format("--ntasks={}", shape.ranks),
-                  fmt::format("--nodes={}", std::max<std::size_t>(hosts.size(), 1))};
-  if (!hosts.empty()) {
-    line.push_back("--nodelist=" + join(hosts, ","));
-  }
-
-  return line;
+/// The first hosts take the ranks that are left over.
+std::size_t ranks_on(std::size_t index, std::size_t hosts, int ranks) {
+  return (ranks + hosts - 1 - index) / hosts;
 }
 
 }  // namespace
@@ -33,8 +29,9 @@ Command launch_command(const MpiInstallation& mpi, const JobShape& shape, const 
   command.environment.insert(
       {{"OMPI_ALLOW_RUN_AS_ROOT", "1"}, {"OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"}, {"IPATH_NO_BACKTRACE", "1"}});
   if (shape.use_srun) {
-    command.arguments = srun_line(shape);
+    start_by_srun(shape, command);
   } else {
+    fit_allocation_to(shape, command.environment);
     mpi.kind->add_launcher_options(mpi, shape, command);
   }
 
@@ -42,11 +39,48 @@ Command launch_command(const MpiInstallation& mpi, const JobShape& shape, const 
   return command;
 }
 
+Strings hosts_of_ranks(const JobShape& shape) {
+  const Strings hosts = hosts_in_use(shape);
+  Strings by_rank;
+  for (std::size_t index = 0; index < hosts.size(); ++index) {
+    by_rank.insert(by_rank.end(), ranks_on(index, hosts.size(), shape.ranks), hosts[index]);
+  }
+
+  return by_rank;
+}
+
+int most_ranks_on_a_host(const JobShape& shape) {
+  return static_cast<int>(ranks_on(0, std::max<std::size_t>(1, hosts_in_use(shape).size()), shape.ranks));
+}
+
+std::string misplacement(const JobShape& shape, const Strings& reported) {
+  Strings wanted = hosts_of_ranks(shape);
+
+  // srun from outside a job's nodes chooses the node itself.
+  wanted.resize(reported.size(), shape.use_srun ? reported.at(0) : host_name());
+
+  // A host may know itself by another name than the one that reaches it. Then its ranks must at least agree.
+  StringMap own_names;
+  for (std::size_t rank = 0; rank < reported.size(); ++rank) {
+    const std::string& host = reported[rank];
+    const auto [known, is_first] = own_names.emplace(wanted[rank], host);
+    const bool is_on_another = is_first && !is_same_name(wanted[rank], host) &&
+                               std::any_of(shape.hosts.begin(), shape.hosts.end(),
+                                           [&](const std::string& other) { return is_same_name(other, host); });
+    const bool is_loopback = wanted[rank] == "localhost" || wanted[rank].starts_with("127.");
+    if (known->second != host || (is_on_another && !is_loopback) || (shape.hosts.empty() && host != wanted[rank])) {
+      return fmt::format("rank {} ran on {}, not on {}", rank, host, wanted[rank]);
+    }
+  }
+
+  return "";
+}
+
 std::string slots_of(const JobShape& shape) {
   const Strings hosts = hosts_in_use(shape);
   Strings slots;
   for (std::size_t index = 0; index < hosts.size(); ++index) {
-    slots.push_back(fmt::format("{}:{}", hosts[index], (shape.ranks + hosts.size() - 1 - index) / hosts.size()));
+    slots.push_back(fmt::format("{}:{}", hosts[index], ranks_on(index, hosts.size(), shape.ranks)));
   }
 
   return join(slots, ",");

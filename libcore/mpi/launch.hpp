@@ -17,12 +17,19 @@ struct JobShape {
   bool bind = true;
   /// For the launch, and for each command after it.
   double timeout = 30;
+  /// Each rank is bound to a core of its own, in the cores' order.
+  bool fills_cores = false;
 
-  OMPITOOL_FIELDS(ranks, hosts, settings, use_srun, bind, timeout)
+  OMPITOOL_FIELDS(ranks, hosts, settings, use_srun, bind, timeout, fills_cores)
 };
 
 /// The command that starts a program as such a job, with the settings on every rank.
 Command launch_command(const MpiInstallation& mpi, const JobShape& shape, const Strings& program);
+/// One for each rank; none for a job on this node.
+Strings hosts_of_ranks(const JobShape& shape);
+int most_ranks_on_a_host(const JobShape& shape);
+/// How ranks that report these host names are not where the shape wants them; empty if they are.
+std::string misplacement(const JobShape& shape, const Strings& reported);
 /// "n1:2,n2:1"; empty for a job on this node.
 std::string slots_of(const JobShape& shape);
 /// Whether a job on this node has more ranks than the node has cores for us.

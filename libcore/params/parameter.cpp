@@ -26,6 +26,7 @@ const std::vector<Namespace>& known_namespaces() {
       {"pmix", "PMIX_MCA_", "pmixmca"},
       {"ompitool", "OMPITOOL_MCA_", "mca"},
       {"mpich", "MPIR_CVAR_", "", Dialect::mpich},
+      {"intelmpi", "I_MPI_", "", Dialect::libfabric},
       {"libfabric", "FI_", "", Dialect::libfabric},
       {"ucx", "UCX_", "", Dialect::ucx},
   };

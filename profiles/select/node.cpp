@@ -6,8 +6,8 @@
 #include <fstream>
 
 #include "libcore/base/environment.hpp"
+#include "libcore/base/host_list.hpp"
 #include "libcore/host/networks.hpp"
-#include "libcore/launch/host_list.hpp"
 
 namespace ompitool {
 namespace {

@@ -1,5 +1,5 @@
 // A whole run, from the request to the profile.
-#include "libcore/launch/host_list.hpp"
+#include "libcore/base/host_list.hpp"
 #include "profiles/select/node.hpp"
 #include "profiles/tune/setup.hpp"
 #include "profiles/tune/stages/reporting.hpp"

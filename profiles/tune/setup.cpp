@@ -4,8 +4,8 @@
 
 #include <cmath>
 
+#include "libcore/base/host_list.hpp"
 #include "libcore/capture/capture.hpp"
-#include "libcore/launch/host_list.hpp"
 #include "transports/cluster/snapshots.hpp"
 
 namespace ompitool {

@@ -55,8 +55,9 @@ def test_the_debian_package_runs_the_main_job(sh):
     sh("ompitool probe", **packaged)
     sh("ompitool tune -o site.yaml --sizes 8 --budget 200s --param 'btl=self,vader|self,tcp' && ompitool params export site.yaml -o site.conf", **packaged)
     assert "\nbtl = self,vader\n" in sh.read("site.conf")
-    # The stages need the search spaces, which are data.
-    assert sh.json("tune -o site.yaml --budget 5s", **packaged, **FORCE_UCX)["stages"][0]["variables"][0] == "UCX_RNDV_THRESH"
+    # The search spaces and the tracer are data.
+    report = sh.json("tune -o site.yaml --budget 200s --metric 1 -- echo 1", **packaged, **FORCE_UCX)
+    assert report["stages"][0]["variables"][0] == "UCX_RNDV_THRESH" and "not an MPI program" in report["application"]["not_traced"]
 
 
 def test_each_command_has_examples_and_a_man_page_with_its_options(sh, installed):

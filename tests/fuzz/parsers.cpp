@@ -1,7 +1,7 @@
 // libFuzzer entry point. OMPITOOL_FUZZ_TARGET names the parser; a refusal is fine, a crash is not.
 #include "libcore/base/environment.hpp"
 #include "libcore/base/error.hpp"
-#include "libcore/launch/host_list.hpp"
+#include "libcore/base/host_list.hpp"
 #include "libcore/mpis/mpich/mpich.hpp"
 #include "libcore/mpis/openmpi/listings.hpp"
 #include "libcore/ucx/variables.hpp"

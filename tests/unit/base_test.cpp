@@ -2,11 +2,11 @@
 
 #include <csignal>
 
+#include "libcore/base/host_list.hpp"
 #include "libcore/base/process.hpp"
 #include "libcore/base/subnet.hpp"
 #include "libcore/base/units.hpp"
 #include "libcore/base/yaml.hpp"
-#include "libcore/launch/host_list.hpp"
 #include "tests/support/testing.hpp"
 
 namespace ompitool {

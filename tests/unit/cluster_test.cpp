@@ -1,7 +1,7 @@
 #include <random>
 #include <set>
 
-#include "libcore/launch/host_list.hpp"
+#include "libcore/base/host_list.hpp"
 #include "tests/support/testing.hpp"
 #include "transports/cluster/pairs.hpp"
 

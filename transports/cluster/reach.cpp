@@ -3,9 +3,9 @@
 #include <set>
 
 #include "libcore/base/error.hpp"
+#include "libcore/base/host_list.hpp"
 #include "libcore/base/subnet.hpp"
 #include "libcore/host/networks.hpp"
-#include "libcore/launch/host_list.hpp"
 
 namespace ompitool {
 namespace {

@@ -12,8 +12,7 @@
 
 enum { PAGE = 4096, ROUNDS = 2000 };
 
-/* The same for two ranks that see each other in /proc, even if their hosts are containers with names of their own. */
-static void name_kernel(char* name, size_t size) {
+void name_kernel(char* name, size_t size) {
   const int fd = open("/proc/sys/kernel/random/boot_id", O_RDONLY);
   const ssize_t length = fd < 0 ? -1 : read(fd, name, size / 2);
   if (fd >= 0) {

@@ -127,8 +127,8 @@ static double time_calls(const struct Collective* c, long count) {
   return largest(spent) / (double)count;
 }
 
-void time_collective(const char* kind, MPI_Comm comm, long bytes, double seconds) {
-  struct Collective collective = {.kind = ALLREDUCE, .comm = comm}, *c = &collective;
+static void prepare(struct Collective* c, const char* kind, MPI_Comm comm, long bytes) {
+  *c = (struct Collective){.kind = ALLREDUCE, .comm = comm};
   while (c->kind < BARRIER && strcmp(kind, kind_names[c->kind]) != 0) {
     ++c->kind;
   }
@@ -152,7 +152,28 @@ void time_collective(const char* kind, MPI_Comm comm, long bytes, double seconds
     c->counts[i] = c->block;
     c->places[i] = i * c->block;
   }
+}
 
+static void release(const struct Collective* c) {
+  free(c->in);
+  free(c->out);
+  free(c->counts);
+  free(c->places);
+}
+
+void repeat_collective(const char* kind, long bytes, long count) {
+  struct Collective collective;
+  prepare(&collective, kind, MPI_COMM_WORLD, bytes);
+  for (long i = 0; i < count; ++i) {
+    call(&collective);
+  }
+
+  release(&collective);
+}
+
+void time_collective(const char* kind, MPI_Comm comm, long bytes, double seconds) {
+  struct Collective collective, *c = &collective;
+  prepare(c, kind, comm, bytes);
   const double start = MPI_Wtime();
   if (largest(call(c) != MPI_SUCCESS) > 0) {
     answer("\"refused\"");
@@ -170,10 +191,7 @@ void time_collective(const char* kind, MPI_Comm comm, long bytes, double seconds
     }
   }
 
-  free(c->in);
-  free(c->out);
-  free(c->counts);
-  free(c->places);
+  release(c);
 }
 
 static int force(const char* kind, const char* suffix, long value) {

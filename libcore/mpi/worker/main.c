@@ -10,7 +10,7 @@
 
 #include "worker.h"
 
-enum { PROTOCOL = 1, LINE_BYTES = 65536, NAME_BYTES = 64 };
+enum { LINE_BYTES = 65536 };
 
 int rank, ranks;
 static char* rest_of_command;
@@ -65,33 +65,6 @@ void sort_samples(double* samples, long count) {
   qsort(samples, (size_t)count, sizeof *samples, ascending);
 }
 
-static void report_layout(void) {
-  struct Place {
-    char host[NAME_BYTES];
-    long cpus;
-  } mine = {{0}, sysconf(_SC_NPROCESSORS_ONLN)}, *all = allocate(sizeof mine * (size_t)ranks);
-  gethostname(mine.host, NAME_BYTES - 1);
-  /* Point to point, because a gather is one of the collectives whose rules may be on trial. */
-  all[0] = mine;
-  if (rank != 0) {
-    MPI_Send(&mine, sizeof mine, MPI_BYTE, 0, 0, MPI_COMM_WORLD);
-  }
-
-  for (int from = 1; rank == 0 && from < ranks; ++from) {
-    MPI_Recv(all + from, sizeof mine, MPI_BYTE, from, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-  }
-
-  answer("\"protocol\":%d,\"ranks\":[", PROTOCOL);
-  for (int i = 0; i < ranks; ++i) {
-    answer("%s{\"cpus\":%ld,\"host\":", i ? "," : "", all[i].cpus);
-    answer_text(all[i].host);
-    answer("}");
-  }
-
-  answer("]");
-  free(all);
-}
-
 /* bind FIRST_CPU LAST_CPU */
 static void bind_ends(void) {
   const long first = next_number(), last = next_number();
@@ -130,7 +103,7 @@ int main(int argc, char** argv) {
                   {"variables", report_variables},   {"p2p", measure_point_to_point},
                   {"cacheline", measure_cache_line}, {"collective", measure_collective},
                   {"readback", read_back_settings},  {"replay", replay_calls},
-                  {"memory", measure_memory}};
+                  {"memory", measure_memory},        {"traffic", measure_traffic}};
   static char line[LINE_BYTES];
   /* Whatever happens to the launcher, no rank outlives it or its deadline. */
   const unsigned deadline = argc > 1 ? (unsigned)strtoul(argv[1], NULL, 10) : 600;

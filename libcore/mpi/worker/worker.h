@@ -33,5 +33,12 @@ void time_collective(const char* kind, MPI_Comm comm, long bytes, double seconds
 double largest(double value);
 void replay_calls(void);
 void measure_memory(void);
+/* Makes so many calls on all ranks, and answers nothing. */
+void repeat_collective(const char* kind, long bytes, long count);
+void measure_traffic(void);
+void report_layout(void);
+/* The same for two ranks that see each other in /proc, even if their hosts are containers with names of their own.
+ * `name` must start as zeros. */
+void name_kernel(char* name, size_t size);
 
 #endif

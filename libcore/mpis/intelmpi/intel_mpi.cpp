@@ -1,9 +1,55 @@
+// Intel MPI is made from MPICH, but has a launcher, variables and a libfabric of its own.
 #include "libcore/mpis/intelmpi/intel_mpi.hpp"
 
+#include <sys/utsname.h>
+
+#include "libcore/base/process.hpp"
+#include "libcore/mpis/intelmpi/adjust.hpp"
 #include "libcore/mpis/mpich/hydra.hpp"
+#include "libcore/params/registry_cache.hpp"
 
 namespace ompitool {
 namespace {
+
+/// The first of these folders of the installation that holds the file. They have moved from version to version.
+fs::path folder_with(const MpiInstallation& mpi, const Strings& folders, const std::string& file) {
+  for (const auto& folder : folders) {
+    if (path_exists(mpi.prefix() / folder / file)) {
+      return mpi.prefix() / folder;
+    }
+  }
+
+  return {};
+}
+
+/// Intel MPI has MPICH's binary interface, so MPICH's header serves where its own is not installed.
+fs::path folder_of_header(const MpiInstallation& mpi) {
+  utsname system{};
+  uname(&system);
+  const std::string machine = system.machine;
+  return folder_with(mpi, {"include", "/usr/include/" + machine + "-linux-gnu/mpich", "/usr/include/mpich-" + machine},
+                     "mpi.h");
+}
+
+/// What `impi_info -all` prints: each name starts a line, and the lines about it are indented.
+Registry parse_impi_info(std::string_view output) {
+  Registry registry{.exhaustive = false};
+  bool is_in_description = false;
+  for (const auto& line : lines_of(output)) {
+    const std::string text(trim(line));
+    if (line.starts_with("I_MPI_") && is_word(text)) {
+      registry.parameters.push_back({.name = text, .framework = lower(between(text, "I_MPI_", "_"))});
+      is_in_description = false;
+    } else if (is_in_description && !text.empty()) {
+      std::string& help = registry.parameters.back().help;
+      help += (help.empty() ? "" : line.starts_with("    ") ? " " : "") + text;
+    } else {
+      is_in_description = text == "Description:" && !registry.parameters.empty();
+    }
+  }
+
+  return registry;
+}
 
 class IntelMpi final : public HydraMpi {
  public:
@@ -15,10 +61,104 @@ class IntelMpi final : public HydraMpi {
       return std::nullopt;
     }
 
-    return version_after(candidate.program("mpicc"), "MPICH_VERSION=\"");
+    return version_after(candidate.prefix() / "include/mpi.h", "define I_MPI_VERSION \"");
   }
 
+  [[nodiscard]] Compiler compiler(const MpiInstallation& mpi) const override {
+    if (!mpi.program("mpicc").empty()) {
+      return {mpi.program("mpicc")};
+    }
+
+    // Its runtime package has neither a wrapper nor a header.
+    const fs::path header = folder_of_header(mpi);
+    const fs::path library = folder_with(mpi, {"lib/release", "lib"}, "libmpi.so.12");
+    if (header.empty() || library.empty()) {
+      return {};
+    }
+
+    return {find_program("cc").value_or(find_program("gcc").value_or("")),
+            {"-I" + header.string(), library / "libmpi.so.12", "-Wl,-rpath," + library.string()}};
+  }
+
+  /// It loads libfabric only as it starts, but its own fi_info is linked with the same one.
+  [[nodiscard]] fs::path user_of_library(const MpiInstallation& mpi, const std::string& library) const override {
+    const fs::path folder = folder_with(mpi, {"opt/mpi/libfabric/bin", "libfabric/bin", "bin"}, "fi_info");
+    return library.starts_with("libfabric") && !folder.empty() ? folder / "fi_info" : mpi.program("IMB-MPI1");
+  }
+
+  [[nodiscard]] Strings namespaces() const override { return {"intelmpi"}; }
   [[nodiscard]] bool reads_variable(const std::string& /*name*/) const override { return true; }
+
+  [[nodiscard]] Registry list_parameters(const std::string& space, const MpiInstallation* mpi,
+                                         double timeout) const override {
+    if (mpi == nullptr) {
+      return {.exhaustive = false};
+    }
+
+    const fs::path lister = mpi->program("impi_info");
+    return cached_registry(space, {lister}, [&] {
+      return parse_impi_info(listing_of({lister, "-all", "-expert"}, timeout));
+    });
+  }
+
+  void describe(const MpiInstallation& mpi, const RegistrySource& /*own*/, double timeout,
+                Snapshot& node) const override {
+    const Outcome outcome = run({{mpi.mpirun, "--version"}}, timeout);
+    if (!outcome.ok()) {
+      throw unavailable("{} {}", mpi.mpirun.string(), outcome.describe());
+    }
+
+    node.mpi.value().version = between(outcome.output, "Version ", " \n");
+    node.mpi.value().device = "ch4:ofi";
+  }
+
+  void add_launcher_options(const MpiInstallation& mpi, const JobShape& shape, Command& command) const override {
+    // Its module sets these two, without which it finds neither its own tuning nor a provider.
+    StringMap& environment = command.environment;
+    environment.emplace("I_MPI_ROOT", mpi.prefix());
+    const fs::path providers =
+        folder_with(mpi, {"opt/mpi/libfabric/lib/prov", "libfabric/lib/prov", "lib"}, "libtcp-fi.so");
+    if (!providers.empty()) {
+      environment.emplace("FI_PROVIDER_PATH", providers);
+    }
+
+    environment["I_MPI_JOB_RESPECT_PROCESS_PLACEMENT"] = "0";
+    if (!shape.bind) {
+      environment["I_MPI_PIN"] = "0";
+    } else if (shape.fills_cores) {
+      environment = merged(environment, {{"I_MPI_PIN_DOMAIN", "core"}, {"I_MPI_PIN_ORDER", "compact"}});
+    }
+
+    if (!shape.hosts.empty()) {
+      append(command.arguments, {"-hosts", slots_of(shape)});
+    }
+  }
+
+  [[nodiscard]] StringMap log_settings() const override { return {{"I_MPI_DEBUG", "5"}}; }
+
+  [[nodiscard]] MpiPath path_in_log(const std::string& log) const override {
+    const Strings providers = words_after(log, "libfabric provider: ");
+    return {.pml = "ch4",
+            .btl = providers.empty() ? "shm" : "",
+            .mtl = providers.empty() ? "" : "ofi",
+            .provider = providers.empty() ? "" : providers[0],
+            .has_own_shared_memory = providers.empty() || mentions(log, "shm segment size")};
+  }
+
+  [[nodiscard]] StringMap without_shared_memory(const Snapshot& /*node*/,
+                                                const MpiPath& /*between_nodes*/) const override {
+    return {{"I_MPI_FABRICS", "ofi"}};
+  }
+
+  [[nodiscard]] bool carries_itself(const MpiPath& path, bool between_nodes) const override {
+    return !between_nodes && path.has_own_shared_memory;
+  }
+
+  [[nodiscard]] std::unique_ptr<AlgorithmLibrary> algorithm_library(const MpiInstallation& /*mpi*/,
+                                                                    const StringMap& settings,
+                                                                    Variables& /*variables*/) const override {
+    return std::make_unique<IntelAlgorithms>(merged(current_environment(), settings));
+  }
 };
 
 }  // namespace

@@ -16,7 +16,8 @@ ProviderNeeds HydraMpi::provider_needs(const std::string& /*version*/) const {
 void HydraMpi::add_launcher_options(const MpiInstallation& /*mpi*/, const JobShape& shape, Command& command) const {
   if (!shape.hosts.empty()) {
     append(command.arguments, {"-hosts", slots_of(shape)});
-  } else if (shape.bind && !is_oversubscribed_here(shape)) {
+  }
+  if (shape.fills_cores || (shape.hosts.empty() && shape.bind && !is_oversubscribed_here(shape))) {
     append(command.arguments, {"-bind-to", "core"});
   }
 }

@@ -1,6 +1,8 @@
 #include "libcore/mpis/mpich/mpich.hpp"
 
 #include "libcore/base/process.hpp"
+#include "libcore/base/units.hpp"
+#include "libcore/mpis/mpich/selection.hpp"
 
 namespace ompitool {
 namespace {
@@ -107,6 +109,15 @@ MpiPath Mpich::path_in_log(const std::string& log) const {
 
 bool Mpich::carries_itself(const MpiPath& path, bool between_nodes) const {
   return !between_nodes && path.has_own_shared_memory;
+}
+
+std::unique_ptr<AlgorithmLibrary> Mpich::algorithm_library(const MpiInstallation& mpi, const StringMap& settings,
+                                                           Variables& variables) const {
+  // A site's own tree is what "the defaults" are, so ours grows from that one.
+  const std::string own_tree = variables.value_in(settings, "MPIR_CVAR_COLL_SELECTION_TUNING_JSON_FILE");
+  const std::string library = linked_library(mpi.program("mpivars"), {"libmpi.so", "libmpich.so"}, 20);
+  return selection_file_for(try_read(library, GiB).value_or(""),
+                            own_tree.empty() ? "" : read_input(own_tree, 16 * MiB));
 }
 
 Finding Mpich::advise_adapter(const Snapshot& /*node*/, const Adapter& /*adapter*/, Finding finding) const {

@@ -24,6 +24,9 @@ class Mpich : public HydraMpi {
   /// 4.0 does so in about one job of five over UCX's TCP.
   [[nodiscard]] bool may_hang_as_it_ends() const override { return true; }
   [[nodiscard]] bool carries_itself(const MpiPath& path, bool between_nodes) const override;
+  [[nodiscard]] std::unique_ptr<AlgorithmLibrary> algorithm_library(const MpiInstallation& mpi,
+                                                                    const StringMap& settings,
+                                                                    Variables& variables) const override;
 };
 
 const Mpi& mpich();

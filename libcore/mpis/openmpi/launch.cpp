@@ -41,6 +41,12 @@ void OpenMpi::add_launcher_options(const MpiInstallation& mpi, const JobShape& s
   if (!shape.bind) {
     append(arguments, {"--bind-to", "none"});
   }
+  if (shape.fills_cores) {
+    append(arguments, {"--map-by", "core", "--bind-to", "core"});
+  } else if (shape.hosts.size() > 1 && most_ranks_on_a_host(shape) > 1) {
+    // A site may map by node, which would deal the ranks out in turn.
+    append(arguments, {"--map-by", "slot"});
+  }
   if (!shape.hosts.empty()) {
     append(arguments, {"--host", slots_of(shape)});
   }

@@ -54,6 +54,9 @@ class OpenMpi final : public Mpi {
   [[nodiscard]] std::vector<StringMap> network_paths(const PathSearch& search) const override;
   [[nodiscard]] bool carries_itself(const MpiPath& path, bool between_nodes) const override;
   [[nodiscard]] std::vector<StringMap> single_copy_choices(const Snapshot& node, Variables& variables) const override;
+  [[nodiscard]] std::unique_ptr<AlgorithmLibrary> algorithm_library(const MpiInstallation& mpi,
+                                                                    const StringMap& settings,
+                                                                    Variables& variables) const override;
   [[nodiscard]] StringMap with_room_for(StringMap settings, Variables& variables) const override;
   [[nodiscard]] StringMap pinned_choice(const MpiPath& path) const override;
 };

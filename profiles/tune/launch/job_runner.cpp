@@ -1,5 +1,6 @@
 #include "profiles/tune/launch/job_runner.hpp"
 
+#include "profiles/tune/launch/firing.hpp"
 #include "profiles/tune/launch/read_back.hpp"
 #include "profiles/tune/launch/timing.hpp"
 
@@ -17,6 +18,17 @@ bool decides_speed(const std::string& variable) {
   return !variable.ends_with("_HOSTNAME") && std::any_of(patterns.begin(), patterns.end(), [&](const auto& pattern) {
     return glob_matches(pattern, variable);
   });
+}
+
+std::string identity_of(const CollectiveRules& rules) {
+  std::string text;
+  for (const CollectiveRule& rule : rules) {
+    text += fmt::format("{} {} {} {} {} {} {} {} {} {};", rule.collective, rule.min_ranks, rule.max_ranks,
+                        rule.min_bytes, rule.max_bytes, rule.algorithm, rule.algorithm_name, rule.segment,
+                        rule.bypass_han, rule.ranks_per_node);
+  }
+
+  return text;
 }
 
 Trial time_workload(Job& job, const Workload& workload, bool checks_data) {
@@ -77,7 +89,8 @@ std::unique_ptr<Job> JobRunner::start_job(const Placement& placement, const Conf
                        .hosts = placement.hosts,
                        .settings = merged(merged(usual, config), placement.forced),
                        .use_srun = request_.fleet.launcher == "srun",
-                       .timeout = timeout};
+                       .timeout = timeout,
+                       .fills_cores = placement.fills_cores};
   return std::make_unique<Job>(*worker_, shape, trace);
 }
 
@@ -188,8 +201,7 @@ Inspection JobRunner::inspect(const Placement& placement, const Config& config) 
   return journal_.remember(key, [&] {
     const auto job = start_job(placement, config, first_timeout, true);
     job->time_messages({.sizes = {8}, .iterations = 1});
-    const std::string crowded_host = job->crowded_host();
-    return Inspection{job->finish(true), crowded_host};
+    return Inspection{job->finish(true), job->crowded_host(), job->has_hosts_on_one_machine()};
   });
 }
 
@@ -199,38 +211,39 @@ Config JobRunner::put_on_trial(const CollectiveRules& rules) {
   }
 
   // Beside the worker, where every node sees them.
-  const fs::path path = cached_rules_path("trial-", rules);
-  for (const auto& [file, text] : rules_files(path, rules)) {
+  const auto write = [&](const fs::path& file, const std::string& text) {
     trial_files_.emplace_back(new fs::path(file),
                               [](fs::path* own) { unlink(std::unique_ptr<fs::path>(own)->c_str()); });
     write_atomically(file, text);
+  };
+  if (algorithms_ != nullptr && !rules[0].algorithm_name.empty()) {
+    const fs::path file = cache_folder() / fmt::format("trial-{}.json", cache_key({mpi_.mpirun}, identity_of(rules)));
+    const AlgorithmSettings settings = algorithms_->settings_for(rules, file);
+    if (!settings.file_text.empty()) {
+      write(file, settings.file_text);
+    }
+
+    return settings.variables;
+  }
+
+  const fs::path path = cached_rules_path("trial-", rules);
+  for (const auto& [file, text] : rules_files(path, rules)) {
+    write(file, text);
   }
 
   return rules_settings(path, rules);
 }
 
 Firing JobRunner::try_firing(const Placement& placement, const Config& config, const CollectiveRules& rules) {
-  constexpr int no_such_algorithm = 99;
-  CollectiveRules impossible = rules;
-  for (auto& rule : impossible) {
-    rule.algorithm = no_such_algorithm;
-  }
-
-  return journal_.remember(
-      fmt::format("fire {} on {}", cached_rules_path("", impossible).stem().string(), placement.ranks), [&] {
-        const double start = now_seconds();
-        const auto job = start_job(placement, merged(config, put_on_trial(impossible)), first_timeout);
-        Firing firing;
-        for (const auto& rule : impossible) {
-          // The worker rounds a size up to whole elements on every rank.
-          const std::uint64_t inside = std::min(rule.max_bytes, std::max<std::uint64_t>(rule.min_bytes, 4));
-          firing.fired.push_back(job->time_collective({rule.collective, inside}).result == CallResult::refused);
-        }
-
-        job->finish(true);
-        firing.seconds = now_seconds() - start;
-        return firing;
-      });
+  return journal_.remember(fmt::format("fire {} on {}", cache_key({}, identity_of(rules)), placement.ranks), [&] {
+    const double start = now_seconds();
+    const JobWithRules start_with = [&](const CollectiveRules& some) {
+      return start_job(placement, merged(config, put_on_trial(some)), first_timeout);
+    };
+    Firing firing = prove_firing(start_with, rules, rules.at(0).algorithm_name.empty() ? nullptr : algorithms_);
+    firing.seconds = now_seconds() - start;
+    return firing;
+  });
 }
 
 }  // namespace ompitool

@@ -25,8 +25,10 @@ struct Inspection {
   MpiPath path{};
   /// A host that has more ranks than cores, if any.
   std::string crowded_host{};
+  /// Its hosts are containers that share their cores.
+  bool is_one_machine = false;
 
-  OMPITOOL_FIELDS(path, crowded_host)
+  OMPITOOL_FIELDS(path, crowded_host, is_one_machine)
 };
 
 struct Firing {
@@ -34,8 +36,10 @@ struct Firing {
   std::vector<bool> fired;
   /// What the launch took.
   double seconds = 0;
+  /// Otherwise a rule that was not seen to fire may fire all the same.
+  bool is_conclusive = true;
 
-  OMPITOOL_FIELDS(fired, seconds)
+  OMPITOOL_FIELDS(fired, seconds, is_conclusive)
 };
 
 /// All that tune does to the world. The stages see nothing else, so a test can put a simulation in its place.
@@ -51,7 +55,8 @@ class Runner {
 
   /// The settings that turn these rules on, which hold for as long as this object lives.
   virtual Config put_on_trial(const CollectiveRules& rules) = 0;
-  /// Proof that rules fire: with an algorithm that does not exist in their place, their calls are refused.
+  /// Proof that rules fire: with an impossible algorithm in their place their calls fail, or the hosts send other
+  /// bytes.
   virtual Firing try_firing(const Placement& placement, const Config& config, const CollectiveRules& rules) = 0;
   /// Starts the job that workloads of the kind `algorithm` use. It ends when any other job is launched.
   virtual void open_session(const Placement& placement) = 0;

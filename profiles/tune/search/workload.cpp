@@ -120,9 +120,9 @@ Workload collective_workload(const std::string& name, const Placement& placement
           .kind = Workload::Kind::collectives,
           .placement = placement,
           .metrics = metrics,
-          .method =
-              fmt::format("{} ranks, the slowest rank's time for one call, results checked, with the rules file itself",
-                          placement.ranks),
+          .method = fmt::format(
+              "{} ranks, the slowest rank's time for one call, results checked, with the rules as they are exported",
+              placement.ranks),
           .seconds = seconds_for_a_collective};
 }
 

@@ -173,35 +173,9 @@ class AlgorithmRace {
     return high;
   }
 
-  /// A rule from `low` up to but not including `end`, for a winner at `anchor`, to be confirmed at the given sizes.
-  void propose(const std::string& collective, const Winner& winner, std::uint64_t anchor, std::uint64_t low,
-               std::uint64_t end, const std::vector<std::uint64_t>& sizes) {
-    if (winner.choice == built_in_ || low >= end) {
-      return;
-    }
-
-    Proposal proposal{rule_for(collective, winner.choice, low, end - 1), {}, std::log(winner.before / winner.after), 0};
-    for (const auto bytes : sizes) {
-      if (!proposal.metrics.empty() && bytes <= proposal.metrics.back().bytes) {
-        continue;
-      }
-
-      proposal.metrics.push_back({collective, bytes});
-      const double scale = anchor < 8 * KiB ? 1 : static_cast<double>(bytes) / static_cast<double>(anchor);
-      proposal.seconds += seconds_to_time_collective(scale * (winner.before + winner.after) / 2);
-    }
-
-    result_.proposals.push_back(proposal);
-  }
-
   void screen(const std::string& collective, double until) {
     context_.labelled(context_.name).step("racing the algorithms of " + collective);
-    std::vector<std::uint64_t> anchors =
-        context_.site.request.sizes.empty() ? parse_sizes("128,8k,256k,2m") : context_.site.request.sizes;
-    if (collective == "barrier") {
-      anchors = {0};
-    }
-
+    const std::vector<std::uint64_t> anchors = anchors_of(collective, context_.site.request);
     std::vector<Winner> winners(anchors.size(), {built_in_});
     for (std::size_t index = anchors.size();
          index-- > 0 && has_time(collective, until);) {  // large messages have the most to gain
@@ -215,11 +189,12 @@ class AlgorithmRace {
                                      ? 2 * anchor + 1
                                      : crossover(collective, anchor, anchors[index + 1], winners[index].choice,
                                                  winners[index + 1].choice, until);
-      // The sizes below an anchor are a rule of their own, so that a misplaced crossover does not cost the rest.
-      const std::uint64_t start = anchor > KiB ? anchor : low;
-      propose(collective, winners[index], anchor, low, start, {low, start / 2});
-      propose(collective, winners[index], anchor, start, next,
-              {std::max(start, std::min<std::uint64_t>(8, anchor)), anchor, next / 2});
+      const Winner& winner = winners[index];
+      if (winner.choice != built_in_ && low < next) {
+        append(result_.proposals,
+               proposals_for(rule_for(collective, winner.choice, low, next - 1), anchor, winner.before, winner.after));
+      }
+
       low = next;
     }
   }
@@ -233,6 +208,41 @@ class AlgorithmRace {
 };
 
 }  // namespace
+
+std::vector<std::uint64_t> anchors_of(const std::string& collective, const TuneRequest& request) {
+  if (collective == "barrier") {
+    return {0};
+  }
+
+  return request.sizes.empty() ? parse_sizes("128,8k,256k,2m") : request.sizes;
+}
+
+std::vector<Proposal> proposals_for(const CollectiveRule& rule, std::uint64_t anchor, double before, double after) {
+  std::vector<Proposal> proposals;
+  const auto propose = [&](std::uint64_t low, std::uint64_t end, const std::vector<std::uint64_t>& sizes) {
+    if (low >= end) {
+      return;
+    }
+
+    Proposal& proposal = proposals.emplace_back(Proposal{rule, {}, std::log(before / after), 0});
+    proposal.rule.min_bytes = low;
+    proposal.rule.max_bytes = end - 1;
+    for (const auto bytes : sizes) {
+      if (proposal.metrics.empty() || bytes > proposal.metrics.back().bytes) {
+        proposal.metrics.push_back({rule.collective, bytes});
+        const double scale = anchor < 8 * KiB ? 1 : static_cast<double>(bytes) / static_cast<double>(anchor);
+        proposal.seconds += seconds_to_time_collective(scale * (before + after) / 2);
+      }
+    }
+  };
+
+  // The sizes below an anchor are a rule of their own, so that a misplaced crossover does not cost the rest.
+  const std::uint64_t start = anchor > KiB ? anchor : rule.min_bytes;
+  const std::uint64_t end = rule.max_bytes + 1;
+  propose(rule.min_bytes, start, {rule.min_bytes, start / 2});
+  propose(start, end, {std::max(start, std::min<std::uint64_t>(8, anchor)), anchor, end / 2});
+  return proposals;
+}
 
 RaceResult race_algorithms(const StageContext& context, const Placement& placement, double until) {
   return AlgorithmRace(context, placement, until).run();

@@ -29,7 +29,15 @@ struct RaceResult {
   Strings unfinished{};
 };
 
-/// Races the algorithms of every collective inside one running job, and ends by `until`.
+/// The sizes at which the algorithms of a collective race.
+std::vector<std::uint64_t> anchors_of(const std::string& collective, const TuneRequest& request);
+/// The rules for a winner at `anchor`, whose call took `before` and `after` microseconds there. `rule` has the winner,
+/// and the sizes that are nearer to this anchor than to another.
+std::vector<Proposal> proposals_for(const CollectiveRule& rule, std::uint64_t anchor, double before, double after);
+
+/// For a site's AlgorithmLibrary, which takes a launch for each algorithm. It ends by `until`.
+RaceResult race_by_launches(const StageContext& context, const Placement& placement, double until);
+/// For the tuned component. Races the algorithms of every collective inside one running job, and ends by `until`.
 RaceResult race_algorithms(const StageContext& context, const Placement& placement, double until);
 
 }  // namespace ompitool

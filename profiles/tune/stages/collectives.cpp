@@ -12,11 +12,17 @@ namespace {
 /// With a few to spare, for the proof that the rules fire.
 constexpr double launches_to_confirm_rules = the_rule.confirmation_launches() + 2;
 
+CollectiveRules rules_of(const std::vector<Proposal>& proposals) {
+  CollectiveRules rules(proposals.size());
+  std::transform(proposals.begin(), proposals.end(), rules.begin(), std::mem_fn(&Proposal::rule));
+  return rules;
+}
+
 /// The stage for one rank count.
 class CollectiveStage {
  public:
   CollectiveStage(const StageContext& context, int ranks)
-      : context_(context), placement_{context.site.request.hosts(), ranks} {}
+      : context_(context), library_(context.site.algorithms), placement_{context.site.request.hosts(), ranks} {}
 
   StageResult run() {
     const Inspection& job = context_.paths.of(placement_);
@@ -33,10 +39,12 @@ class CollectiveStage {
       placement_.pinned.erase("OMPI_MCA_btl");
     }
 
-    if (!find_way_to_fire()) {
+    if (library_ != nullptr) {
+      time_a_launch();
+    } else if (!find_way_to_fire()) {
       return skipped(
           context_.name,
-          "a trial rule did not fire: another component, such as hcoll or ucc, takes the collectives, or the nodes "
+          "a trial rule did not fire: another component, such as hcoll, takes the collectives, or the nodes "
           "cannot read " +
               cache_folder().string(),
           "set XDG_CACHE_HOME to a shared folder; to give a component up for every job, add: --mca coll ^hcoll,ucc");
@@ -57,11 +65,77 @@ class CollectiveStage {
     }
 
     const double until = std::max(budget.until(), start + 1.25 * to_confirm);
-    race_ = race_algorithms(context_, placement_, until - std::max(to_confirm, 0.45 * (until - start)));
-    return conclude(most_promising(until), until);
+    const double confirmed_by = until - (can_try_within_a_node() ? std::min(to_confirm, 0.2 * (until - start)) : 0);
+    const double raced_by = confirmed_by - std::max(to_confirm, 0.45 * (confirmed_by - start));
+    race_ = (library_ != nullptr ? race_by_launches : race_algorithms)(context_, placement_, raced_by);
+    return conclude(most_promising(confirmed_by), confirmed_by);
   }
 
  private:
+  void time_a_launch() {
+    const double start = context_.budget.now();
+    context_.runner.measure(collective_workload(context_.name + ", first look", placement_, {{"barrier"}}),
+                            context_.base, context_.base);
+    launch_seconds_ = context_.budget.now() - start;
+  }
+
+  [[nodiscard]] bool knows_ranks_per_node() const { return library_ != nullptr && library_->knows_ranks_per_node(); }
+
+  /// A larger job's communicator of this size may lie within one node, and the rules would apply to it too.
+  [[nodiscard]] bool can_try_within_a_node() const {
+    return !knows_ranks_per_node() && placement_.hosts.size() > 1 && placement_.ranks <= context_.site.cores();
+  }
+
+  /// For each of the proposals, how it does with all the ranks on the first host.
+  std::vector<Comparison> try_within_a_node(const std::vector<Proposal>& proposals, StageResult& result) {
+    if (!can_try_within_a_node() || proposals.empty()) {
+      return std::vector<Comparison>(proposals.size());
+    }
+
+    const Placement one_node{{placement_.hosts[0]}, placement_.ranks};
+    return compare(proposals, one_node, context_.name + ", within a node", {std::nullopt}, context_.budget.deadline(),
+                   result);
+  }
+
+  /// A verdict for each of the proposals, from launches with all of them.
+  std::vector<Comparison> compare(const std::vector<Proposal>& proposals, const Placement& placement,
+                                  const std::string& name, const Demand& demand, double deadline, StageResult& result) {
+    std::vector<Metric> metrics;
+    Confirmation how{.demand = demand};
+    for (const auto& proposal : proposals) {
+      append(metrics, proposal.metrics);
+      how.groups.push_back(proposal.metrics.size());
+    }
+
+    Search search = context_.search_on(collective_workload(name, placement, metrics));
+    search.progress().step(fmt::format("confirming {} rule(s)", proposals.size()));
+    search.set_deadline(std::min(search.deadline(), deadline));
+    auto verdicts =
+        search.confirm(context_.base, merged(context_.base, context_.runner.put_on_trial(rules_of(proposals))), how);
+    append(result.report.rejected, rejections_of(search, context_.base));
+    result.report.launches += search.launches();
+    return verdicts;
+  }
+
+  void note_scope(bool was_tried_within_a_node, StageResult& result) const {
+    const std::string measured =
+        fmt::format("{} ranks, {} to a node", placement_.ranks, context_.site.ranks_per_node(placement_.ranks));
+    if (knows_ranks_per_node()) {
+      return result.not_checked.push_back(
+          {"collectives on other shapes than " + measured, "they keep the built-in choice"});
+    }
+
+    result.not_checked.push_back({fmt::format("the rules on {} ranks that are spread in another way", placement_.ranks),
+                                  "this MPI matches a rule by the communicator's size alone"});
+    result.findings.push_back(
+        {"tune.rule-scope", Severity::info,
+         fmt::format("this MPI cannot limit a rule by ranks per node, so these also apply to a larger job's "
+                     "communicators of {}",
+                     placement_.ranks),
+         "measured on " + measured + (was_tried_within_a_node ? "; they do no harm within one node" : ""),
+         "use the profile for jobs of that shape, or first try another job: tune --check PROFILE -- COMMAND"});
+  }
+
   /// Open MPI 5.0's han takes the collectives first when hosts have several ranks each.
   bool find_way_to_fire() {
     const auto ranks = static_cast<std::uint64_t>(placement_.ranks);
@@ -131,55 +205,72 @@ class CollectiveStage {
   }
 
   void confirm(const std::vector<Proposal>& proposals, double until, StageResult& result) {
-    CollectiveRules rules;
-    std::vector<Metric> metrics;
-    Confirmation how{.demand = {the_rule.least_rule_gain}};
-    for (const auto& proposal : proposals) {
-      rules.push_back(proposal.rule);
-      append(metrics, proposal.metrics);
-      how.groups.push_back(proposal.metrics.size());
-    }
-
-    const std::vector<bool> fired = context_.runner.try_firing(placement_, context_.base, rules).fired;
-
-    Search search = context_.search_on(collective_workload(context_.name, placement_, metrics));
-    search.progress().step(fmt::format("confirming {} rule(s)", rules.size()));
-
     // Past its share only for the fewest pairs that can decide, since other rank counts may follow.
-    search.set_deadline(
-        std::min(search.deadline(),
-                 std::max(until, context_.budget.now() + launches_to_confirm_rules * seconds_for(proposals))));
-    const auto verdicts =
-        search.confirm(context_.base, merged(context_.base, context_.runner.put_on_trial(rules)), how);
+    const double deadline = std::max(until, context_.budget.now() + launches_to_confirm_rules * seconds_for(proposals));
+    const auto verdicts = compare(proposals, placement_, context_.name, {the_rule.least_rule_gain}, deadline, result);
 
-    for (std::size_t index = 0; index < rules.size(); ++index) {
+    std::vector<Proposal> winners;
+    std::vector<Comparison> gains;
+    for (std::size_t index = 0; index < proposals.size(); ++index) {
       if (verdicts[index].outcome == Ruling::undecided) {
-        add_unique(race_.unfinished, rules[index].collective);
+        add_unique(race_.unfinished, proposals[index].rule.collective);
       }
-      if (!fired[index]) {
-        result.report.rejected.push_back({title_of(rules[index]), "the rule does not fire"});
-      }
-      if (fired[index] && verdicts[index].outcome == Ruling::better) {
-        keep(proposals[index], search.workload(), verdicts[index], result);
+
+      if (verdicts[index].outcome == Ruling::better) {
+        winners.push_back(proposals[index]);
+        gains.push_back(verdicts[index]);
       }
     }
 
-    append(result.report.rejected, rejections_of(search, context_.base));
-    result.report.launches += search.launches();
+    if (!winners.empty()) {
+      keep_those_that_hold(winners, gains, result);
+    }
   }
 
-  static void keep(const Proposal& proposal, const Workload& workload, const Comparison& verdict, StageResult& result) {
-    MeasuredGain gain = gain_of(workload.method, proposal.metrics, verdict);
+  void keep_those_that_hold(const std::vector<Proposal>& winners, const std::vector<Comparison>& gains,
+                            StageResult& result) {
+    const Firing firing = context_.runner.try_firing(placement_, context_.base, rules_of(winners));
+    const std::vector<Comparison> within_node = try_within_a_node(winners, result);
+    bool were_all_tried = true;
+    for (std::size_t index = 0; index < winners.size(); ++index) {
+      const std::string title = title_of(winners[index].rule);
+      const Ruling elsewhere = within_node[index].outcome;
+      if (!firing.fired[index] && firing.is_conclusive) {
+        result.report.rejected.push_back({title, "the rule does not fire"});
+      } else if (elsewhere == Ruling::harmful) {
+        result.report.rejected.push_back(
+            {title, "within a node, " + worst_harm(winners[index].metrics, within_node[index])});
+      } else if (elsewhere == Ruling::failed) {
+        result.report.rejected.push_back({title, "the rules fail within a node"});
+      } else {
+        keep(winners[index], gains[index], firing.fired[index], result);
+        were_all_tried = were_all_tried && elsewhere == Ruling::harmless;
+      }
+    }
+
+    if (!result.rules.empty()) {
+      note_scope(were_all_tried, result);
+    }
+  }
+
+  void keep(const Proposal& proposal, const Comparison& verdict, bool fires, StageResult& result) const {
+    MeasuredGain gain = gain_of(collective_workload("", placement_, {}).method, proposal.metrics, verdict);
     gain.value = written_form(proposal.rule).algorithm;
     gain.default_value = proposal.rule.bypass_han ? "han" : "built-in choice";
-    gain.fires = true;
+    gain.fires = fires;
     result.evidence[title_of(proposal.rule)] = {gain};
     result.rules.push_back(proposal.rule);
     append(result.report.results, rows_of(proposal.metrics, verdict));
     result.report.pairs = std::max(result.report.pairs, verdict.pairs);
+    if (!fires) {
+      result.not_checked.push_back(
+          {fmt::format("that algorithm {} really runs for {}", gain.value, title_of(proposal.rule)),
+           "the calls are faster, but the hosts send about the same bytes"});
+    }
   }
 
   const StageContext& context_;
+  const AlgorithmLibrary* library_;
   Placement placement_;
   double launch_seconds_ = 0;
   bool bypasses_han_ = false;

@@ -11,6 +11,8 @@ Strings parse_hosts(const std::string& specification);
 /// Slurm's syntax alone.
 Strings expand_hosts(std::string_view list);
 Strings parse_hostfile(std::string_view text, const std::string& path);
+/// Whether they differ at most in their domain or their case.
+bool is_same_name(const std::string& host, const std::string& other);
 /// The inverse of expand_hosts: "n[1-6,8-12]".
 std::string compress_hosts(Strings hosts);
 

@@ -1,4 +1,4 @@
-#include "libcore/launch/host_list.hpp"
+#include "libcore/base/host_list.hpp"
 
 #include <unordered_set>
 
@@ -164,6 +164,12 @@ Strings parse_hosts(const std::string& specification) {
   }
 
   return hosts;
+}
+
+bool is_same_name(const std::string& host, const std::string& other) {
+  const std::string a = lower(host) + ".";
+  const std::string b = lower(other) + ".";
+  return a.starts_with(b) || b.starts_with(a);
 }
 
 std::string compress_hosts(Strings hosts) {
