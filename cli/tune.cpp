@@ -43,8 +43,10 @@ Strings stage_remarks(const StageReport& stage) {
     lines.push_back("skipped " + rejection.settings + ": " + rejection.reason);
   }
 
-  if (stage.other_path && !stage.other_path->results.empty()) {
-    lines.push_back(fmt::format("no harm showed {}, in {} pairs", stage.other_path->where, stage.other_path->pairs));
+  for (const auto& elsewhere : {stage.other_path, stage.full_node}) {
+    if (elsewhere && !elsewhere->results.empty()) {
+      lines.push_back(fmt::format("no harm showed {}, in {} pairs", elsewhere->where, elsewhere->pairs));
+    }
   }
 
   return lines;
@@ -64,17 +66,24 @@ std::vector<Strings> result_rows(const StageReport& stage) {
   return rows;
 }
 
+std::string memory_text(const MemoryCost& memory) {
+  const auto bytes = static_cast<std::uint64_t>(memory.measured_bytes_per_node.value_or(memory.bytes_per_node));
+  if (bytes == 0 && !memory.measured_bytes_per_node) {
+    return "";
+  }
+
+  return fmt::format("+{} at {} ranks, {}", format_size(bytes / KiB * KiB), memory.ranks_per_node,
+                     memory.measured_bytes_per_node ? "measured" : "computed");
+}
+
 std::vector<Strings> setting_rows(const TuneResult& result) {
   std::vector<Strings> rows = {{"setting", "value", "was", "gain", "memory on a full node"}};
   for (const auto& [name, evidence] : result.evidence) {
     const MeasuredGain& change = evidence.measured;
-    const MemoryCost memory = change.memory_cost.value_or(MemoryCost());
     rows.push_back({printable(name), printable(change.value),
                     printable(evidence.earlier_step ? evidence.earlier_step->value : change.default_value),
                     times(change.gain) + (change.measured_together.empty() ? "x" : "x together"),
-                    memory.bytes_per_node == 0
-                        ? ""
-                        : fmt::format("+{} at {} ranks", format_size(memory.bytes_per_node), memory.ranks_per_node)});
+                    memory_text(change.memory_cost.value_or(MemoryCost()))});
   }
 
   return rows;

@@ -5,13 +5,19 @@
 
 namespace ompitool {
 
-/// What a setting adds to the memory in use, at one rank for each core.
+/// What a setting adds to the memory in use, at one rank for each core: computed from its buffers, and measured.
 struct MemoryCost {
   std::int64_t bytes_per_rank = 0, ranks_per_node = 0, bytes_per_node = 0;
   /// Which buffers were counted.
   std::string basis;
+  /// What a real job of that size held more, with the settings that were measured together with this one.
+  std::optional<std::int64_t> measured_bytes_per_node{};
 
-  OMPITOOL_FIELDS(bytes_per_rank, ranks_per_node, bytes_per_node, basis)
+  void visit_fields(auto& visit) {
+    visit_in_order(visit, split("bytes_per_rank,ranks_per_node,bytes_per_node,basis"), bytes_per_rank, ranks_per_node,
+                   bytes_per_node, basis);
+    visit("measured_bytes_per_node", measured_bytes_per_node, IfEmpty::omit);
+  }
 };
 
 /// One confirmed change of a setting or a rule.

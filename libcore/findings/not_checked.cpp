@@ -18,7 +18,7 @@ NotChecked gaps_in_lint(const Findings& findings) {
   };
   add_gap("name.unchecked", &Finding::evidence, "nothing that is installed here lists these names");
   add_gap("name.not-built", &Finding::evidence, "their components are not built here");
-  add_gap("rules.unchecked", &Finding::file, "han's rules files are not read");
+  add_gap("rules.unchecked", &Finding::file, "the names of han's own algorithms are not known");
   return gaps;
 }
 

@@ -79,15 +79,17 @@ struct JointLinter {
   }
 
   void check_collectives(const std::string& name, const Setting& setting) {
-    const bool is_file = name == "coll_tuned_dynamic_rules_filename";
+    const bool is_for_han = name == "coll_han_dynamic_rules_filename";
+    const bool is_file = is_for_han || name == "coll_tuned_dynamic_rules_filename";
     const std::string value = configuration.value_of(name);
     if (!is_file && (!glob_matches("coll_tuned_*_algorithm", name) || value == "ignore")) {
       return;
     }
 
-    if (configuration.value_of("coll_tuned_use_dynamic_rules") != "true") {
-      report(setting, "rules.disabled", Severity::warning, name + " has no effect without coll_tuned_use_dynamic_rules",
-             line_like(setting, "coll_tuned_use_dynamic_rules", "1"));
+    const std::string main_switch = is_for_han ? "coll_han_use_dynamic_file_rules" : "coll_tuned_use_dynamic_rules";
+    if (configuration.value_of(main_switch) != "true") {
+      report(setting, "rules.disabled", Severity::warning, name + " has no effect without " + main_switch,
+             line_like(setting, main_switch, "1"));
     } else if (value == "two_proc") {
       report(setting, "rules.two-process", Severity::error, "the two_proc algorithm aborts a job of 3 ranks or more",
              line_like(setting, name, "0"));
@@ -98,7 +100,7 @@ struct JointLinter {
     }
 
     if (const auto text = try_read(value, mca_file_limit)) {
-      append(findings, lint_rules_file(*text, value, registry.version));
+      append(findings, (is_for_han ? lint_han_file : lint_rules_file)(*text, value, registry.version));
     } else {
       report(setting, "rules.missing", Severity::error,
              fmt::format("the rules file {} cannot be read, and Open MPI ignores that in silence", printable(value)),

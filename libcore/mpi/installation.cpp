@@ -27,6 +27,10 @@ std::string MpiInstallation::title() const {
 }
 
 std::string MpiInstallation::library(const std::string& name, double timeout, bool with_library_path) const {
+  if (const fs::path bundled = kind->bundled_library(*this, name); !bundled.empty()) {
+    return resolved(bundled);
+  }
+
   return linked_library(kind->user_of_library(*this, name), {name}, timeout, with_library_path);
 }
 

@@ -65,6 +65,11 @@ class Mpi {
   [[nodiscard]] virtual Compiler compiler(const MpiInstallation& mpi) const { return {mpi.program("mpicc")}; }
   /// A program or a plug-in of the installation that is linked with a library such as "libfabric.so" or "libmpi.so".
   [[nodiscard]] virtual fs::path user_of_library(const MpiInstallation& mpi, const std::string& library) const = 0;
+  /// Its own copy of such a library, if it opens one as it starts and is linked with none.
+  [[nodiscard]] virtual fs::path bundled_library(const MpiInstallation& /*mpi*/, const std::string& /*library*/) const {
+    return {};
+  }
+
   /// What a profile that was tuned for this version has as `match: mpi`.
   [[nodiscard]] virtual std::string match_for(const std::string& /*version*/) const { return name(); }
   /// The names, with their versions, under which such a profile fits.

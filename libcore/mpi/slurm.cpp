@@ -73,6 +73,33 @@ void start_by_srun(const JobShape& shape, Command& command) {
   }
 }
 
+fs::path remote_shell_for_order(const JobShape& shape) {
+  Strings in_slurms_order = allocated_nodes();
+  if (in_slurms_order.empty()) {
+    return {};
+  }
+
+  std::erase_if(in_slurms_order, [&](const std::string& node) { return !has(shape.hosts, node); });
+  if (in_slurms_order == shape.hosts) {
+    return {};
+  }
+
+  constexpr std::string_view script = R"(#!/bin/sh
+# Made by ompitool: runs a command on one node of the Slurm job, as rsh would.
+while [ "${1#-}" != "$1" ]; do shift; done
+node=$1
+shift
+exec srun --overlap --nodes=1 --ntasks=1 --mpi=none --cpu-bind=none --nodelist="$node" /bin/sh -c "exec $*"
+)";
+  fs::path path = cache_folder() / "rsh-by-srun";
+  if (try_read(path) != script) {
+    write_atomically(path, script);
+  }
+
+  fs::permissions(path, fs::perms::owner_exec, fs::perm_options::add);
+  return path;
+}
+
 void fit_allocation_to(const JobShape& shape, StringMap& environment) {
   const Strings nodes = allocated_nodes();
   if (nodes.empty()) {

@@ -9,6 +9,9 @@ namespace ompitool {
 Strings allocation_elsewhere();
 /// srun, with each rank on its host.
 void start_by_srun(const JobShape& shape, Command& command);
+/// Hydra starts its proxies in one step, which gives them the nodes in Slurm's order. For any other order, this is a
+/// program that reaches one node of the job as rsh would. Empty if there is no need for it.
+fs::path remote_shell_for_order(const JobShape& shape);
 /// Changes what mpirun learns of the Slurm job, so that it finds the slots for this shape.
 void fit_allocation_to(const JobShape& shape, StringMap& environment);
 

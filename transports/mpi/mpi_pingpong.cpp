@@ -73,7 +73,8 @@ Measurement measure_mpi(const Worker& worker, JobShape shape, const Sweep& sweep
   }
 
   const MpiPath path = job.finish();
-  conditions.path = worker.mpi.title() + ": " + path.summary();
+  conditions.path =
+      worker.mpi.title() + ": " + (local && path.has_own_shared_memory ? "its own shared memory" : path.summary());
   conditions.mpi = {path.pml, path.btl, path.mtl, path.provider};
   conditions.throttled = throttle_count() > throttled;
   return measurement;

@@ -4,6 +4,7 @@
 #include <sys/utsname.h>
 
 #include "libcore/base/process.hpp"
+#include "libcore/mpi/slurm.hpp"
 #include "libcore/mpis/intelmpi/adjust.hpp"
 #include "libcore/mpis/mpich/hydra.hpp"
 #include "libcore/params/registry_cache.hpp"
@@ -80,10 +81,11 @@ class IntelMpi final : public HydraMpi {
             {"-I" + header.string(), library / "libmpi.so.12", "-Wl,-rpath," + library.string()}};
   }
 
-  /// It loads libfabric only as it starts, but its own fi_info is linked with the same one.
-  [[nodiscard]] fs::path user_of_library(const MpiInstallation& mpi, const std::string& library) const override {
-    const fs::path folder = folder_with(mpi, {"opt/mpi/libfabric/bin", "libfabric/bin", "bin"}, "fi_info");
-    return library.starts_with("libfabric") && !folder.empty() ? folder / "fi_info" : mpi.program("IMB-MPI1");
+  [[nodiscard]] fs::path bundled_library(const MpiInstallation& mpi, const std::string& library) const override {
+    const bool is_turned_off =
+        has(Strings{"0", "no", "off", "disable"}, environment_value("I_MPI_OFI_LIBRARY_INTERNAL"));
+    const fs::path folder = folder_with(mpi, {"opt/mpi/libfabric/lib", "libfabric/lib", "lib"}, "libfabric.so.1");
+    return library == "libfabric.so" && !is_turned_off && !folder.empty() ? folder / "libfabric.so.1" : fs::path();
   }
 
   [[nodiscard]] Strings namespaces() const override { return {"intelmpi"}; }
@@ -132,6 +134,9 @@ class IntelMpi final : public HydraMpi {
     if (!shape.hosts.empty()) {
       append(command.arguments, {"-hosts", slots_of(shape)});
     }
+    if (const fs::path shell = remote_shell_for_order(shape); !shell.empty()) {
+      append(command.arguments, {"-bootstrap", "rsh", "-bootstrap-exec", shell});
+    }
   }
 
   [[nodiscard]] StringMap log_settings() const override { return {{"I_MPI_DEBUG", "5"}}; }
@@ -142,7 +147,7 @@ class IntelMpi final : public HydraMpi {
             .btl = providers.empty() ? "shm" : "",
             .mtl = providers.empty() ? "" : "ofi",
             .provider = providers.empty() ? "" : providers[0],
-            .has_own_shared_memory = providers.empty() || mentions(log, "shm segment size")};
+            .has_own_shared_memory = providers.empty() || mentions(between(log, "/tuning_", "\""), "shm")};
   }
 
   [[nodiscard]] StringMap without_shared_memory(const Snapshot& /*node*/,

@@ -1,6 +1,7 @@
 #include "libcore/mpis/mpich/hydra.hpp"
 
 #include "libcore/mpi/network_paths.hpp"
+#include "libcore/mpi/slurm.hpp"
 
 namespace ompitool {
 
@@ -16,6 +17,9 @@ ProviderNeeds HydraMpi::provider_needs(const std::string& /*version*/) const {
 void HydraMpi::add_launcher_options(const MpiInstallation& /*mpi*/, const JobShape& shape, Command& command) const {
   if (!shape.hosts.empty()) {
     append(command.arguments, {"-hosts", slots_of(shape)});
+  }
+  if (const fs::path shell = remote_shell_for_order(shape); !shell.empty()) {
+    append(command.arguments, {"-launcher", "rsh", "-launcher-exec", shell});
   }
   if (shape.fills_cores || (shape.hosts.empty() && shape.bind && !is_oversubscribed_here(shape))) {
     append(command.arguments, {"-bind-to", "core"});

@@ -50,6 +50,13 @@ class Mvapich final : public Mpich {
     facts.device = trim(between(outcome.output, " Device:", "\n"));
   }
 
+  /// It always has shared memory of its own, and logs nothing of it.
+  [[nodiscard]] MpiPath path_in_log(const std::string& log) const override {
+    MpiPath path = Mpich::path_in_log(log);
+    path.has_own_shared_memory = true;
+    return path;
+  }
+
   /// Its ch3 devices have InfiniBand code of their own, which we do not know.
   [[nodiscard]] std::optional<Verdict> predict(const Snapshot& node) const override {
     if (!node.mpi || !node.mpi->device.starts_with("ch4:")) {

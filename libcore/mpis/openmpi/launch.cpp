@@ -1,5 +1,6 @@
 // Open MPI's launch line, and what its log says.
 #include "libcore/base/environment.hpp"
+#include "libcore/base/host_list.hpp"
 #include "libcore/mpis/openmpi/forwarding.hpp"
 #include "libcore/mpis/openmpi/open_mpi.hpp"
 
@@ -31,6 +32,27 @@ void forward_by_options(const MpiInstallation& mpi, const Strings& names, Comman
   }
 }
 
+Strings mapping_of(const JobShape& shape) {
+  // 4.1 fills its own node first, wherever that is in the list, unless each rank is given its host.
+  const auto is_this_node = [](const std::string& host) { return is_same_name(host, host_name()); };
+  if (shape.hosts.size() > 1 && (std::any_of(shape.hosts.begin() + 1, shape.hosts.end(), is_this_node) ||
+                                 !std::is_sorted(shape.hosts.begin(), shape.hosts.end(), natural_less))) {
+    return {"--map-by", "seq", "--host", join(hosts_of_ranks(shape), ",")};
+  }
+
+  Strings options;
+  if (!shape.hosts.empty()) {
+    options = {"--host", slots_of(shape)};
+  }
+
+  // A site may map by node, which would deal the ranks out in turn.
+  if (shape.fills_cores || (shape.hosts.size() > 1 && most_ranks_on_a_host(shape) > 1)) {
+    append(options, {"--map-by", shape.fills_cores ? "core" : "slot"});
+  }
+
+  return options;
+}
+
 }  // namespace
 
 void OpenMpi::add_launcher_options(const MpiInstallation& mpi, const JobShape& shape, Command& command) const {
@@ -42,14 +64,10 @@ void OpenMpi::add_launcher_options(const MpiInstallation& mpi, const JobShape& s
     append(arguments, {"--bind-to", "none"});
   }
   if (shape.fills_cores) {
-    append(arguments, {"--map-by", "core", "--bind-to", "core"});
-  } else if (shape.hosts.size() > 1 && most_ranks_on_a_host(shape) > 1) {
-    // A site may map by node, which would deal the ranks out in turn.
-    append(arguments, {"--map-by", "slot"});
+    append(arguments, {"--bind-to", "core"});
   }
-  if (!shape.hosts.empty()) {
-    append(arguments, {"--host", slots_of(shape)});
-  }
+
+  append(arguments, mapping_of(shape));
 
   Strings names = keys_of(shape.hosts.empty() ? shape.settings : command.environment);
   std::erase_if(names, [](const std::string& name) { return !is_fabric_variable(name) || name.starts_with("IPATH_"); });

@@ -181,6 +181,18 @@ class RulesReader {
   Findings findings_;
 };
 
+/// The tuned component's file has only numbers.
+bool names_components(std::string_view text) {
+  for (const auto& line : lines_of(text)) {
+    const Strings words = split(line.substr(0, line.find('#')), " \t\r");
+    if (words.size() > 1 && has(han_components(), words[1])) {
+      return true;
+    }
+  }
+
+  return false;
+}
+
 }  // namespace
 
 Findings lint_rule(const CollectiveRule& rule, const std::string& path, const std::string& version) {
@@ -220,15 +232,8 @@ Findings lint_rule(const CollectiveRule& rule, const std::string& path, const st
 }
 
 Findings lint_rules_file(std::string_view text, const std::string& path, const std::string& version) {
-  if (path.ends_with(".han")) {
-    return {{"rules.unchecked",
-             Severity::info,
-             "han's rules file could not be checked",
-             "its name ends in .han",
-             "lint the profile that it was made from",
-             {},
-             {},
-             path}};
+  if (path.ends_with(".han") || names_components(text)) {
+    return lint_han_file(text, path, version);
   }
 
   return RulesReader(text, path, version).lint();

@@ -25,6 +25,7 @@ const std::vector<Series>& all_series() {
        .promotes_files = true,
        .has_strict_tune_files = true,
        .prefers_han = true,
+       .han_reads_names = true,
        .reads_rules_header_from = "5.0.7",
        .provider_capabilities = {"TAGGED", "LOCAL_COMM", "REMOTE_COMM", "DIRECTED_RECV", "MSG"},
        .libfabric_api_minor = 17},

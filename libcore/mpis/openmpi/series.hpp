@@ -28,6 +28,8 @@ struct Series {
 
   /// han takes most collectives between nodes before the tuned component's rules are read.
   bool prefers_han = false;
+  /// han's rules file may name its levels, and follow a component by @ALGORITHM.
+  bool han_reads_names = false;
   /// The first version that understands the header rule-file-version-2.
   std::string reads_rules_header_from;
   /// Those of collectives() that it does not have.

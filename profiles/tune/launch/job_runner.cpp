@@ -196,7 +196,8 @@ Trial JobRunner::launch_user_command(const Config& config, const Config& base, b
 }
 
 Inspection JobRunner::inspect(const Placement& placement, const Config& config) {
-  const std::string key = fmt::format("inspect {} ranks on {} host(s): {}", placement.ranks, placement.hosts.size(),
+  const std::string key = fmt::format("inspect {} ranks on {} host(s){}: {}", placement.ranks, placement.hosts.size(),
+                                      placement.fills_cores ? ", bound" : "",
                                       describe(merged(merged(placement.pinned, config), placement.forced)));
   return journal_.remember(key, [&] {
     const auto job = start_job(placement, config, first_timeout, true);

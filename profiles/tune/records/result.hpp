@@ -43,7 +43,7 @@ struct Rejection {
   OMPITOOL_FIELDS(settings, reason)
 };
 
-/// How a stage's result did on the path that it was not tuned for.
+/// How a stage's result did where it was not tuned: on the other path, or on a full node.
 struct OtherPathReport {
   /// "between two hosts"
   std::string where;
@@ -65,11 +65,11 @@ struct StageReport {
   std::size_t launches = 0, pairs = 0;
   std::vector<ResultRow> results{};
   std::vector<Rejection> rejected{};
-  std::optional<OtherPathReport> other_path{};
+  std::optional<OtherPathReport> other_path{}, full_node{};
   /// Of the intervals of `results`.
   double confidence = 0.99;
 
-  OMPITOOL_FIELDS(name, outcome, reason, variables, settings, launches, pairs, results, rejected, other_path,
+  OMPITOOL_FIELDS(name, outcome, reason, variables, settings, launches, pairs, results, rejected, other_path, full_node,
                   confidence)
 };
 

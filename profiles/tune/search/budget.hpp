@@ -26,6 +26,13 @@ class Budget {
     return part;
   }
 
+  /// With an earlier deadline.
+  [[nodiscard]] Budget less(double seconds) const {
+    Budget part = *this;
+    part.deadline_ -= seconds;
+    return part.ending_at(until_);
+  }
+
  private:
   const Runner* runner_;
   double deadline_;

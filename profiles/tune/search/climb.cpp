@@ -77,34 +77,47 @@ bool improve(Search& search, Climb& climb, const Dimension& dimension, double un
   return false;
 }
 
-/// Small harms can add up, so several steps are judged together too; the last ones go until the whole holds.
-void confirm_whole(Search& search, Climb& climb, const Config& base, double until, bool thorough) {
-  for (; !climb.steps.empty(); climb.steps.pop_back()) {
-    const bool has_time =
-        thorough &&
-        search.affords(confirmation_launches * (search.seconds_for(base) + search.seconds_for(climb.best)), until);
-    if (climb.steps.size() == 1 && !has_time) {
-      break;
-    }
+/// Small harms can add up, so several steps are judged together too. Returns why they may not be kept, if so.
+std::string judge_whole(Search& search, Climb& climb, const Config& base, double until, bool thorough) {
+  const bool has_time =
+      thorough &&
+      search.affords(confirmation_launches * (search.seconds_for(base) + search.seconds_for(climb.best)), until);
+  if (climb.steps.size() == 1 && !has_time) {
+    climb.overall = climb.steps[0].comparison;
+    return "";
+  }
 
-    search.progress().step("measuring the result against the defaults once more");
-    climb.overall = search.confirm(base, climb.best, {.thorough_until = has_time ? search.deadline() : 0})[0];
-    if (climb.overall.outcome != Ruling::harmful && climb.overall.outcome != Ruling::failed &&
-        climb.overall.pairs > 0) {
+  search.progress().step("measuring the result against the defaults once more");
+  climb.overall = search.confirm(base, climb.best, {.thorough_until = has_time ? search.deadline() : 0})[0];
+  if (climb.overall.pairs == 0) {
+    return "it could not be confirmed as a whole";
+  }
+
+  return climb.overall.outcome == Ruling::harmful ? "it makes some sizes slower" : "";
+}
+
+/// The last steps go until the whole holds.
+void confirm_whole(Search& search, Climb& climb, const Config& base, double until, const ClimbOptions& options) {
+  for (; !climb.steps.empty(); climb.steps.pop_back()) {
+    // A look that the steps need comes before the veto, which has time of its own. One that is a luxury comes after.
+    const bool is_needed = climb.steps.size() > 1;
+    std::string reason = is_needed ? judge_whole(search, climb, base, until, options.thorough) : "";
+    if (reason.empty()) {
+      reason = options.last_veto(climb.best);
+    }
+    if (reason.empty() && !is_needed) {
+      reason = judge_whole(search, climb, base, until, options.thorough);
+    }
+    if (reason.empty()) {
       return;
     }
 
-    search.reject(climb.best,
-                  climb.overall.pairs > 0 ? "it makes some sizes slower" : "it could not be confirmed as a whole");
+    search.reject(climb.best, reason);
     climb.overall = {};
     climb.best = base;
     for (std::size_t step = 0; step + 1 < climb.steps.size(); ++step) {
       climb.best = merged(climb.best, climb.steps[step].change);
     }
-  }
-
-  if (!climb.steps.empty()) {
-    climb.overall = climb.steps[0].comparison;
   }
 }
 
@@ -145,7 +158,7 @@ Climb climb(Search& search, const Config& base, const std::vector<Dimension>& di
   for (int attempt = 0; attempt < most_attempts; ++attempt) {
     take_steps(search, state, base, dimensions, until, options);
     const bool has_climbed = !state.steps.empty();
-    confirm_whole(search, state, base, until, options.thorough);
+    confirm_whole(search, state, base, until, options);
     if (!has_climbed || !state.steps.empty()) {
       break;
     }

@@ -27,6 +27,8 @@ struct ClimbOptions {
   std::function<std::string(const Config&)> veto = [](const Config&) { return std::string(); };
   /// The same, for a reason that takes long to find: it is asked only of a winner that has been confirmed.
   std::function<std::string(const Config&)> late_veto = [](const Config&) { return std::string(); };
+  /// The same, asked only of the result as a whole. Its last steps go until it has no objection.
+  std::function<std::string(const Config&)> last_veto = [](const Config&) { return std::string(); };
   /// Spend what is left of the time on a closer look at the result.
   bool thorough = false;
   /// Where an earlier search from the same base has led, to go on from there.

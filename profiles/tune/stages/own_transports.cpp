@@ -1,5 +1,6 @@
 // The stages that tune an MPI's own shared memory and TCP.
 #include "profiles/tune/stages/choices.hpp"
+#include "profiles/tune/stages/full_node.hpp"
 #include "profiles/tune/stages/reporting.hpp"
 
 namespace ompitool {
@@ -22,10 +23,18 @@ StageResult tune_own_transport(const StageContext& context, bool between_nodes) 
     config = space.completed(std::move(config));
     return between_nodes ? config : site.mpi.with_room_for(std::move(config), site.variables);
   };
-  Search search = context.search_on(context.workload(placement, between_nodes ? Span::network : Span::node));
-  const Climb reached =
-      climb(search, context.base, dimensions, context.budget.until(), {.complete = complete, .thorough = true});
-  return result_of(context, search, reached, dimensions);
+  FullNode full_node(context, between_nodes);
+  const StageContext own = full_node.leaving_time();
+  Search search = own.search_on(context.workload(placement, between_nodes ? Span::network : Span::node));
+  const ClimbOptions options{
+      .complete = complete,
+      .last_veto = [&](const Config& config) { return full_node.objection_to(config, search.workload()); },
+      .thorough = true};
+  const Climb reached = climb(search, context.base, dimensions, own.budget.until(), options);
+
+  StageResult result = result_of(context, search, reached, dimensions);
+  full_node.report_in(result, reached);
+  return result;
 }
 
 }  // namespace

@@ -95,7 +95,8 @@ NotChecked limits_of(const Site& site) {
   NotChecked limits = {
       {"real applications", "only the worker's own patterns were measured; to judge by one, add: -- COMMAND"}};
   if (site.cores() > 2) {
-    limits.push_back({"messages on a full node", "they were timed between two ranks, with the other cores idle"});
+    limits.push_back({"settings that gain only on a full node",
+                      "the search used two ranks, and only its winners were tried with more"});
   }
   if (site.request.hosts().size() > 2) {
     limits.push_back({"messages between the other hosts", "they were timed between the first two"});

@@ -1,6 +1,7 @@
 // The stages that tune UCX, within a node and between nodes.
 #include "libcore/base/units.hpp"
 #include "profiles/tune/stages/choices.hpp"
+#include "profiles/tune/stages/full_node.hpp"
 #include "profiles/tune/stages/reporting.hpp"
 #include "profiles/tune/stages/threshold.hpp"
 
@@ -16,13 +17,14 @@ std::string as_ucx_size(std::uint64_t bytes) {
 class UcxStage {
  public:
   UcxStage(const StageContext& context, bool between_nodes, const MpiPath& path)
-      : context_(context),
+      : full_node_(context, between_nodes),
+        context_(full_node_.leaving_time()),
         site_(context.site),
         between_nodes_(between_nodes),
         path_(path),
-        choices_(context, between_nodes, path),
-        other_path_(context, !between_nodes),
-        search_(context.search_on(workload())) {}
+        choices_(context_, between_nodes, path),
+        other_path_(context_, !between_nodes),
+        search_(context_.search_on(workload())) {}
 
   StageResult run() {
     const std::vector<Tunable> tunables = choices_.tunables();
@@ -35,6 +37,7 @@ class UcxStage {
     ClimbOptions options{
         .complete = [&](const Config& config) { return choices_.space().completed(config); },
         .late_veto = [&](const Config& config) { return other_path_.objection_to(config, search_.deadline()); },
+        .last_veto = [&](const Config& config) { return full_node_.objection_to(config, search_.workload()); },
         .demand = {.settles_doubts = true},
         .are_unrelated = true};
     if (by_curves) {
@@ -54,6 +57,7 @@ class UcxStage {
 
     StageResult result = result_of(context_, search_, reached, {others});
     other_path_.report_in(result, reached.best);
+    full_node_.report_in(result, reached);
     note_limits(result);
     return result;
   }
@@ -97,7 +101,8 @@ class UcxStage {
     }
   }
 
-  const StageContext& context_;
+  FullNode full_node_;
+  const StageContext context_;
   const Site& site_;
   bool between_nodes_;
   MpiPath path_;

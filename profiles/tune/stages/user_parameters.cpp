@@ -1,6 +1,7 @@
 // The user's own search: --param NAME=V1,V2.
 #include "libcore/base/error.hpp"
 #include "libcore/base/units.hpp"
+#include "profiles/tune/stages/full_node.hpp"
 #include "profiles/tune/stages/other_path.hpp"
 #include "profiles/tune/stages/reporting.hpp"
 
@@ -135,10 +136,14 @@ StageResults tune_user_parameters(const StageContext& context) {
   }
 
   const bool is_for_ucx = std::any_of(parameters.begin(), parameters.end(), is_ucx_variable);
-  Search search = context.search_on(context.workload(placement, site.has_network() ? Span::network : Span::node));
+  FullNode full_node(context, site.has_network());
+  const StageContext own = full_node.leaving_time();
+  Search search = own.search_on(context.workload(placement, site.has_network() ? Span::network : Span::node));
   OtherPath other_path(context, !site.has_network());
   const SearchSpace ucx(is_for_ucx ? Strings{"ucx"} : Strings(), site.variables);
-  ClimbOptions options{.complete = [&](const Config& config) { return ucx.completed(config); }};
+  ClimbOptions options{
+      .complete = [&](const Config& config) { return ucx.completed(config); },
+      .last_veto = [&](const Config& config) { return full_node.objection_to(config, search.workload()); }};
 
   // A command's profile is for that command, on whatever paths it takes.
   const bool is_guarded = is_for_ucx && site.request.command.empty();
@@ -146,13 +151,14 @@ StageResults tune_user_parameters(const StageContext& context) {
     options.late_veto = [&](const Config& config) { return other_path.objection_to(config, search.deadline()); };
   }
 
-  Climb reached = climb(search, context.base, dimensions, context.budget.until(), options);
+  Climb reached = climb(search, context.base, dimensions, own.budget.until(), options);
   if (reached.steps.empty() && !reached.out_of_time && search.has_measured_a_candidate()) {
-    reached = climb(search, context.base, {joint_changes(dimensions)}, context.budget.until(), options);
+    reached = climb(search, context.base, {joint_changes(dimensions)}, own.budget.until(), options);
   }
 
   StageResult result = result_of(context, search, reached, dimensions);
   append(result.not_checked, off_the_path);
+  full_node.report_in(result, reached);
   if (is_guarded) {
     other_path.report_in(result, reached.best);
   }
