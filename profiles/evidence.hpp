@@ -20,6 +20,16 @@ struct MemoryCost {
   }
 };
 
+/// The calls of a rule that the profile holds only as a variable or a file, so that a later check can time them.
+struct RuleRange {
+  std::string collective;
+  std::uint64_t ranks = 0, min_bytes = 0;
+  /// Missing if there is no end.
+  std::optional<std::uint64_t> max_bytes{};
+
+  OMPITOOL_FIELDS(collective, ranks, min_bytes, max_bytes)
+};
+
 /// One confirmed change of a setting or a rule.
 struct MeasuredGain {
   std::string value{}, default_value{};
@@ -39,6 +49,7 @@ struct MeasuredGain {
   std::optional<MemoryCost> memory_cost{};
   /// A rule was proved to fire.
   bool fires = false;
+  std::optional<RuleRange> rule{};
 
   void visit_fields(auto& visit) {
     visit("value", value);
@@ -54,6 +65,7 @@ struct MeasuredGain {
     visit("measured_together", measured_together, IfEmpty::omit);
     visit("memory_cost", memory_cost, IfEmpty::omit);
     visit("fires", fires, IfEmpty::omit);
+    visit("rule", rule, IfEmpty::omit);
   }
 };
 

@@ -48,6 +48,11 @@ class AlgorithmLibrary {
   /// Every call that no rule covers keeps the library's own choice. The rules do not overlap. `file` is where the
   /// file will be, if one is needed.
   [[nodiscard]] virtual AlgorithmSettings settings_for(const CollectiveRules& rules, const fs::path& file) const = 0;
+  /// False where a choice holds for every size and every communicator, so that no call keeps the library's own.
+  /// A collective then has one rule, whose algorithm may be a chain().
+  [[nodiscard]] virtual bool has_ranges() const { return true; }
+  /// One name for the algorithms of these rules, which follow each other from 0 bytes on.
+  [[nodiscard]] virtual std::string chain(const CollectiveRules& rules) const { return rules.at(0).algorithm_name; }
   /// A name with which a job starts, and the calls that reach the rule fail. Empty if there is none.
   [[nodiscard]] virtual std::string impossible_algorithm() const { return ""; }
   /// Whether a rule leaves alone a communicator of its size whose ranks are spread over the nodes in another way.

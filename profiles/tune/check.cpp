@@ -93,11 +93,28 @@ void adopt_metric(TuneRequest& request, const Profile& profile) {
   }
 }
 
+/// Its own, or else those that its settings stand for.
+CollectiveRules rules_in(const Profile& profile) {
+  CollectiveRules rules = profile.collectives;
+  for (const auto& [title, evidence] : profile.evidence) {
+    if (const auto& range = evidence.measured.rule; range && has(tuned_collectives, range->collective)) {
+      rules.push_back({.collective = range->collective,
+                       .min_ranks = range->ranks,
+                       .max_ranks = range->ranks,
+                       .min_bytes = range->min_bytes,
+                       .max_bytes = range->max_bytes.value_or(unbounded),
+                       .algorithm_name = evidence.measured.value});
+    }
+  }
+
+  return rules;
+}
+
 /// The rank counts of --np, or else the smallest of each rule.
 std::map<int, CollectiveRules> rules_by_ranks(const Site& site, const CollectiveRules& rules) {
   std::map<int, CollectiveRules> by_ranks;
   for (const auto& rule : rules) {
-    if (rule.algorithm == 0 || !has(tuned_collectives, rule.collective)) {
+    if ((rule.algorithm == 0 && rule.algorithm_name.empty()) || !has(tuned_collectives, rule.collective)) {
       continue;
     }
 
@@ -155,14 +172,17 @@ void plan_rules(const StageContext& context, int ranks, const CollectiveRules& r
     return plan.tuning.stages.push_back(*result);
   }
 
-  const Firing firing = context.runner.try_firing(placement, context.base, rules);
+  // A rule that is held as a setting is only timed.
+  CollectiveRules own = rules;
+  std::erase_if(own, [](const CollectiveRule& rule) { return !rule.algorithm_name.empty(); });
+  const Firing firing = own.empty() ? Firing() : context.runner.try_firing(placement, context.base, own);
   std::vector<Metric> metrics;
   Strings idle;
   for (std::size_t index = 0; index < rules.size(); ++index) {
     const CollectiveRule& rule = rules[index];
     metrics.push_back(
         {rule.collective, std::max(rule.min_bytes, std::min<std::uint64_t>(rule.max_bytes / 2 + 1, 256 * KiB))});
-    if (!firing.fired[index]) {
+    if (index < own.size() && !firing.fired[index]) {
       idle.push_back(title_of(rule));
     }
   }
@@ -187,7 +207,8 @@ void plan_check(const StageContext& context, const Config& config, const Collect
 
   if (!request.command.empty()) {
     plan.tuning.not_checked.push_back({"other programs and inputs", "only this command was measured"});
-    return plan.workloads.push_back(command_workload("command", request.command, !request.metric.empty()));
+    const auto workload_for = context.site.has_trace() ? application_workload : command_workload;
+    return plan.workloads.push_back(workload_for("command", request.command, !request.metric.empty()));
   }
 
   plan.tuning.not_checked.push_back(
@@ -222,11 +243,12 @@ TuneResult check_profile(const Profile& profile, TuneRequest request, const Prog
   CheckPlan plan;
   const Config config = settings_to_check(profile, request.fixed, variables, plan.findings);
 
-  Setup setup(request, mpi, variables, progress);
+  const bool was_traced = profile.application && profile.application->ranks > 0;
+  Setup setup(request, mpi, variables, progress, was_traced && !request.command.empty());
   KnownPaths paths(setup.runner(), request.fixed);
   const Budget budget(setup.runner(), setup.seconds());
   StageContext context{"check", setup.site(), setup.runner(), paths, budget, request.fixed, progress};
-  plan_check(context, config, profile.collectives, plan);
+  plan_check(context, config, rules_in(profile), plan);
 
   const Config whole = merged(config, setup.runner().put_on_trial(profile.collectives));
   Strings unfinished;
@@ -243,6 +265,10 @@ TuneResult check_profile(const Profile& profile, TuneRequest request, const Prog
   TuneResult result = setup.result_for(plan.tuning, measured, profile.collectives);
   result.checked = profile.path;
   append(result.findings, plan.findings);
+  if (profile.application && request.command.empty()) {
+    result.not_checked.push_back(
+        {"the application that the profile is for", "add: -- " + profile.application->command});
+  }
 
   // A harm already shown is a verdict, whatever else is unfinished.
   if (!unfinished.empty() && find_by(result.findings, &Finding::severity, Severity::error) == nullptr) {

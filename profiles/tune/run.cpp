@@ -80,6 +80,12 @@ void write_rules(Profile& profile, const Site& site) {
     return;
   }
 
+  for (const CollectiveRule& rule : profile.collectives) {
+    profile.evidence[title_of(rule)].measured.rule = {
+        rule.collective, rule.min_ranks, rule.min_bytes,
+        rule.max_bytes == unbounded ? std::nullopt : std::optional(rule.max_bytes)};
+  }
+
   const fs::path file = resolved(fs::absolute(output)).replace_extension(".selection.json");
   const AlgorithmSettings settings = site.algorithms->settings_for(std::exchange(profile.collectives, {}), file);
   profile.add(settings.variables);

@@ -44,6 +44,7 @@ const std::map<std::string, void (*)(const std::string&)> targets = {
     {"mca", [](const std::string& text) { parse_mca_file(text, "file"); }},
     {"ompi_info", fuzz_listings},
     {"rules", [](const std::string& text) { lint_rules_file(text, "rules", "5.0.8"); }},
+    {"han", [](const std::string& text) { lint_han_file(text, "rules", "5.0.8"); }},
     {"hosts", fuzz_hosts},
     {"protocol", fuzz_protocol},
     {"profile", [](const std::string& text) { format_profile(parse_profile(text, "profile")); }}};

@@ -26,15 +26,22 @@ class SimulatedRunner final : public Runner {
   };
   /// Whether a launch can tell which mode it ran in.
   bool sees_mode = true;
+  bool has_two_modes = true;
   bool rules_fire = true;
   double launch_seconds = 0.4;
+  /// Of a run of the user's command.
+  double run_seconds = 1;
+  std::function<std::int64_t(const Config&)> memory = [](const Config&) { return 1000; };
   CollectiveRules rules_on_trial;
   std::vector<Launch> launches;
 
   Trial measure(const Workload& workload, const Config& config, const Config& /*base*/) override {
-    clock_ += workload.kind == Workload::Kind::algorithm ? 0.02 : launch_seconds;
+    using Kind = Workload::Kind;
+    clock_ += workload.kind == Kind::algorithm     ? 0.02
+              : workload.kind == Kind::application ? run_seconds
+                                                   : launch_seconds;
     launches.push_back({workload.name, config});
-    if (random_() % 8 == 0) {
+    if (has_two_modes && random_() % 8 == 0) {
       is_slow_ = !is_slow_;
     }
 
@@ -42,6 +49,10 @@ class SimulatedRunner final : public Runner {
     const double launch = noise() * (is_slow_ ? 2.2 : 1);
     for (const Metric& metric : workload.metrics) {
       trial.costs.push_back(cost(workload, metric, as_launched(workload.placement, config)) * launch * noise());
+    }
+
+    if (workload.notes_memory) {
+      trial.memory_bytes = memory(config);
     }
 
     return has(trial.costs, 0.0) ? Trial{.failure = "crashed"} : trial;
@@ -53,7 +64,12 @@ class SimulatedRunner final : public Runner {
 
   Config put_on_trial(const CollectiveRules& rules) override {
     rules_on_trial = rules;
-    return {{"rules", "on"}};
+    Config config;
+    for (const CollectiveRule& rule : rules) {
+      config["rules"] += fmt::format("{}={};", rule.collective, written_form(rule).algorithm);
+    }
+
+    return config;
   }
 
   Firing try_firing(const Placement& /*placement*/, const Config& /*config*/, const CollectiveRules& rules) override {
@@ -125,13 +141,16 @@ struct SimulatedSite {
   Tuning tune(double seconds) {
     request.budget = seconds;
     const std::vector<Snapshot> nodes(std::max<std::size_t>(1, request.hosts().size()), node);
-    return run_stages({request, open_mpi(), nodes, variables}, runner, seconds, Progress());
+    return run_stages({request, open_mpi(), nodes, variables, first_run, algorithms.get()}, runner, seconds,
+                      Progress());
   }
 
   TuneRequest request;
   SimulatedRunner runner;
   SimulatedVariables variables;
   Snapshot node;
+  std::optional<TracedRun> first_run;
+  std::unique_ptr<AlgorithmLibrary> algorithms;
 };
 
 inline Strings names_of_stages(const Tuning& tuning) {

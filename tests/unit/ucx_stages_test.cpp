@@ -96,7 +96,7 @@ TEST_CASE("where UCX has scopes, a threshold is for its own path and the other i
   REQUIRE(names_of_stages(tuning) == Strings{"ucx-shm"});
   CHECK(tuning.best == Config{{threshold_name, "intra:4608K,inter:auto"}});
   for (const auto& launch : site.runner.launches) {
-    CHECK(launch.workload == "ucx-shm");
+    CHECK(has(Strings{"ucx-shm", "ucx-shm, memory"}, launch.workload));
   }
 
   CHECK(has(tuning.stages[0].report.variables, "UCX_POSIX_SEG_SIZE"));

@@ -22,19 +22,29 @@ std::string IntelAlgorithms::variable_for(const std::string& collective) const {
   return "I_MPI_ADJUST_" + upper(collective);
 }
 
-AlgorithmSettings IntelAlgorithms::settings_for(const CollectiveRules& rules, const fs::path& /*file*/) const {
-  constexpr std::uint64_t largest = std::numeric_limits<int>::max();
-  AlgorithmSettings settings;
-  for (const CollectiveRule& rule : rules) {
+std::string IntelAlgorithms::chain(const CollectiveRules& rules) const {
+  std::string text;
+  std::uint64_t low = 0;
+  for (std::size_t index = 0; index + 1 < rules.size(); ++index) {
+    const CollectiveRule& rule = rules[index];
+    if (rule.algorithm_name == rules[index + 1].algorithm_name) {
+      continue;
+    }
+
     // For these it counts the block of one rank.
     const bool has_blocks = has(Strings{"allgather", "alltoall", "gather", "scatter"}, rule.collective);
-    const std::uint64_t parts = has_blocks ? rule.min_ranks : 1;
-    const std::uint64_t low = (rule.min_bytes + parts - 1) / parts;
-    const std::uint64_t high = std::min(largest, rule.max_bytes / parts);
+    const std::uint64_t high = std::max(low, rule.max_bytes / (has_blocks ? rule.min_ranks : 1));
+    text += fmt::format("{}:{}-{};", rule.algorithm_name, low, high);
+    low = high + 1;
+  }
 
-    std::string& value = settings.variables[variable_for(rule.collective)];
-    value += fmt::format("{}{}:{}-{}@{}-{}", value.empty() ? "" : ";", rule.algorithm_name, low, std::max(low, high),
-                         rule.min_ranks, rule.max_ranks);
+  return text + rules.back().algorithm_name;
+}
+
+AlgorithmSettings IntelAlgorithms::settings_for(const CollectiveRules& rules, const fs::path& /*file*/) const {
+  AlgorithmSettings settings;
+  for (const CollectiveRule& rule : rules) {
+    settings.variables[variable_for(rule.collective)] = rule.algorithm_name;
   }
 
   return settings;

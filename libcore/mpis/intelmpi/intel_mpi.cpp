@@ -32,6 +32,17 @@ fs::path folder_of_header(const MpiInstallation& mpi) {
                      "mpi.h");
 }
 
+/// Its mpirun starts whichever Hydra is first on the PATH, and it finds its tuning and providers by variables.
+void act_as_its_module(const MpiInstallation& mpi, StringMap& environment) {
+  environment["PATH"] = resolved(mpi.mpirun).parent_path().string() + ":" + value_or(environment, "PATH");
+  environment.emplace("I_MPI_ROOT", mpi.prefix());
+  const fs::path providers =
+      folder_with(mpi, {"opt/mpi/libfabric/lib/prov", "libfabric/lib/prov", "lib"}, "libtcp-fi.so");
+  if (!providers.empty()) {
+    environment.emplace("FI_PROVIDER_PATH", providers);
+  }
+}
+
 /// What `impi_info -all` prints: each name starts a line, and the lines about it are indented.
 Registry parse_impi_info(std::string_view output) {
   Registry registry{.exhaustive = false};
@@ -105,7 +116,9 @@ class IntelMpi final : public HydraMpi {
 
   void describe(const MpiInstallation& mpi, const RegistrySource& /*own*/, double timeout,
                 Snapshot& node) const override {
-    const Outcome outcome = run({{mpi.mpirun, "--version"}}, timeout);
+    Command command{{mpi.mpirun, "--version"}};
+    act_as_its_module(mpi, command.environment);
+    const Outcome outcome = run(command, timeout);
     if (!outcome.ok()) {
       throw unavailable("{} {}", mpi.mpirun.string(), outcome.describe());
     }
@@ -115,15 +128,8 @@ class IntelMpi final : public HydraMpi {
   }
 
   void add_launcher_options(const MpiInstallation& mpi, const JobShape& shape, Command& command) const override {
-    // Its module sets these two, without which it finds neither its own tuning nor a provider.
     StringMap& environment = command.environment;
-    environment.emplace("I_MPI_ROOT", mpi.prefix());
-    const fs::path providers =
-        folder_with(mpi, {"opt/mpi/libfabric/lib/prov", "libfabric/lib/prov", "lib"}, "libtcp-fi.so");
-    if (!providers.empty()) {
-      environment.emplace("FI_PROVIDER_PATH", providers);
-    }
-
+    act_as_its_module(mpi, environment);
     environment["I_MPI_JOB_RESPECT_PROCESS_PLACEMENT"] = "0";
     if (!shape.bind) {
       environment["I_MPI_PIN"] = "0";
@@ -132,7 +138,10 @@ class IntelMpi final : public HydraMpi {
     }
 
     if (!shape.hosts.empty()) {
-      append(command.arguments, {"-hosts", slots_of(shape)});
+      // Only a file can give each host its own count.
+      const fs::path file = cache_folder() / (cache_key({}, slots_of(shape)) + ".machines");
+      write_atomically(file, replace_all(slots_of(shape), ",", "\n") + "\n");
+      append(command.arguments, {"-machinefile", file});
     }
     if (const fs::path shell = remote_shell_for_order(shape); !shell.empty()) {
       append(command.arguments, {"-bootstrap", "rsh", "-bootstrap-exec", shell});

@@ -116,8 +116,8 @@ std::unique_ptr<AlgorithmLibrary> Mpich::algorithm_library(const MpiInstallation
   // A site's own tree is what "the defaults" are, so ours grows from that one.
   const std::string own_tree = variables.value_in(settings, "MPIR_CVAR_COLL_SELECTION_TUNING_JSON_FILE");
   const std::string library = linked_library(mpi.program("mpivars"), {"libmpi.so", "libmpich.so"}, 20);
-  return selection_file_for(try_read(library, GiB).value_or(""),
-                            own_tree.empty() ? "" : read_input(own_tree, 16 * MiB));
+  return selection_file_for(try_read(library, GiB).value_or(""), own_tree.empty() ? "" : read_input(own_tree, 16 * MiB),
+                            mpi.version);
 }
 
 Finding Mpich::advise_adapter(const Snapshot& /*node*/, const Adapter& /*adapter*/, Finding finding) const {

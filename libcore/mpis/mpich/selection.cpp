@@ -24,7 +24,7 @@ struct Algorithm {
   const char* parameter = nullptr;
 };
 
-/// A library has some of these. Those of "osu" are MVAPICH's.
+/// A library has some of these; that of "osu" is MVAPICH's. The other collectives have no choice worth the launches.
 constexpr auto candidates = std::to_array<Algorithm>({
     {"allreduce", "recursive_doubling"},
     {"allreduce", "reduce_scatter_allgather", Needs::built_in_operation},
@@ -45,11 +45,6 @@ constexpr auto candidates = std::to_array<Algorithm>({
     {"reduce_scatter", "pairwise", Needs::commutative},
     {"reduce_scatter", "recursive_halving", Needs::commutative},
     {"reduce_scatter", "recursive_doubling"},
-    {"barrier", "k_dissemination", Needs::nothing, "k=4"},
-    {"gather", "binomial"},
-    {"gather", "osu_direct"},
-    {"scatter", "binomial"},
-    {"scatter", "osu_direct"},
 });
 
 /// "algorithm=MPIR_Bcast_intra_binomial"
@@ -85,10 +80,6 @@ Json choice_of(const CollectiveRule& rule, const Json& usual) {
 }
 
 Json by_bytes(CollectiveRules rules, const Json& usual) {
-  if (rules[0].collective == "barrier") {
-    return choice_of(rules[0], usual);
-  }
-
   // Each collective answers to only some measures of size.
   const bool is_one_block = has(Strings{"allreduce", "bcast", "reduce"}, rules[0].collective);
   const std::string measure = is_one_block ? "avg_msg_size" : "total_msg_size";
@@ -116,14 +107,17 @@ Json by_bytes(CollectiveRules rules, const Json& usual) {
 
 /// MPICH's ranks per node are the communicator's ranks over the whole job's nodes. So a sub-communicator of a job on
 /// more nodes seems to have fewer, and one within a node is told apart by a key of its own.
-Json by_ranks_per_node(const CollectiveRules& rules, const Json& usual) {
+Json by_ranks_per_node(const CollectiveRules& rules, const Json& usual, bool has_inner_node) {
   const Json own = by_bytes(rules, usual);
   const std::uint64_t ranks_per_node = rules[0].ranks_per_node;
   if (ranks_per_node >= rules[0].min_ranks) {
     return {{"comm_size=node_comm_size", own}, {"comm_size=any", usual}};
   }
 
-  Json branch = {{"comm_size=node_comm_size", usual}, {"comm_hierarchy=node", usual}};
+  Json branch = {{"comm_size=node_comm_size", usual}};
+  if (has_inner_node) {
+    branch["comm_hierarchy=node"] = usual;
+  }
   if (ranks_per_node > 1) {
     branch[fmt::format("comm_avg_ppn<={}", ranks_per_node - 1)] = usual;
   }
@@ -133,11 +127,11 @@ Json by_ranks_per_node(const CollectiveRules& rules, const Json& usual) {
   return branch;
 }
 
-Json by_ranks(const std::map<std::uint64_t, CollectiveRules>& rules_by_ranks, const Json& usual) {
+Json by_ranks(const std::map<std::uint64_t, CollectiveRules>& rules_by_ranks, const Json& usual, bool has_inner_node) {
   Json branch = Json::object();
   for (const auto& [ranks, rules] : rules_by_ranks) {
     branch.emplace(fmt::format("comm_size<={}", ranks - 1), Json(usual));
-    branch[fmt::format("comm_size<={}", ranks)] = by_ranks_per_node(rules, usual);
+    branch[fmt::format("comm_size<={}", ranks)] = by_ranks_per_node(rules, usual, has_inner_node);
   }
 
   branch["comm_size=any"] = usual;
@@ -146,7 +140,8 @@ Json by_ranks(const std::map<std::uint64_t, CollectiveRules>& rules_by_ranks, co
 
 class SelectionFile final : public AlgorithmLibrary {
  public:
-  SelectionFile(Json built_in, std::string_view library_bytes) : built_in_(std::move(built_in)) {
+  SelectionFile(Json built_in, std::string_view library_bytes, const std::string& version)
+      : built_in_(std::move(built_in)), has_inner_node_(natural_less(version, "5")) {
     const Strings keys = words_after(std::string(library_bytes), "algorithm=", std::string_view("\0\"", 2));
     for (const Algorithm& algorithm : candidates) {
       if (has(keys, without_prefix(key_of(algorithm.collective, algorithm.name), "algorithm="))) {
@@ -164,8 +159,7 @@ class SelectionFile final : public AlgorithmLibrary {
       }
     }
 
-    // An only one is what runs anyway.
-    return names == Strings{"binomial"} ? Strings() : names;
+    return names;
   }
 
   [[nodiscard]] std::string variable_for(const std::string& /*collective*/) const override { return file_variable; }
@@ -181,7 +175,7 @@ class SelectionFile final : public AlgorithmLibrary {
     Json tree = built_in_;
     for (const auto& [collective, rules_by_ranks] : sorted) {
       Json& branch = tree["collective=" + collective]["comm_type=intra"];
-      branch = by_ranks(rules_by_ranks, branch);
+      branch = by_ranks(rules_by_ranks, branch, has_inner_node_);
     }
 
     return {{{file_variable, file}}, tree.dump() + "\n"};
@@ -189,6 +183,9 @@ class SelectionFile final : public AlgorithmLibrary {
 
  private:
   Json built_in_;
+  /// Before 5.0, only comm_hierarchy=node tells the communicator that MPICH makes for each node. From then on, that key
+  /// also holds for one with a rank on each node.
+  bool has_inner_node_;
   std::vector<Algorithm> present_;
 };
 
@@ -208,13 +205,14 @@ std::string_view built_in_tree(std::string_view library_bytes) {
 
 }  // namespace
 
-std::unique_ptr<AlgorithmLibrary> selection_file_for(std::string_view library_bytes, std::string_view own_tree) {
+std::unique_ptr<AlgorithmLibrary> selection_file_for(std::string_view library_bytes, std::string_view own_tree,
+                                                     const std::string& version) {
   Json tree = Json::parse(own_tree.empty() ? built_in_tree(library_bytes) : own_tree, nullptr, false);
   const bool is_whole = std::all_of(candidates.begin(), candidates.end(), [&](const Algorithm& algorithm) {
     const std::string key = fmt::format("collective={}", algorithm.collective);
     return member(member(tree, key.c_str()), "comm_type=intra").is_object();
   });
-  return is_whole ? std::make_unique<SelectionFile>(std::move(tree), library_bytes) : nullptr;
+  return is_whole ? std::make_unique<SelectionFile>(std::move(tree), library_bytes, version) : nullptr;
 }
 
 }  // namespace ompitool

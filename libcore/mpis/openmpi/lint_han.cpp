@@ -67,7 +67,8 @@ class HanReader {
 
   std::uint64_t next_number(const char* what) {
     const std::string word = next_word(what);
-    const std::int64_t number = to_integer(word, 0).value_or(-1);
+    const std::int64_t number =
+        (word.starts_with("0x") ? to_integer(word.substr(2), 16) : to_integer(word)).value_or(-1);
     if (number < 0) {
       fail(fmt::format("'{}' stands where {} should be", printable(word), what),
            "write a plain whole number, and make each count match the entries below it");

@@ -1,6 +1,7 @@
 #include "profiles/tune/launch/firing.hpp"
 
 #include "libcore/base/error.hpp"
+#include "libcore/base/units.hpp"
 
 namespace ompitool {
 namespace {
@@ -47,7 +48,10 @@ Firing by_abort(const JobWithRules& start_job, CollectiveRules rules, const std:
   return firing;
 }
 
-bool is_other_traffic(const std::vector<double>& before, const std::vector<double>& after) {
+/// The bytes that each rank's host has sent.
+using Traffic = std::vector<double>;
+
+bool is_other_traffic(const Traffic& before, const Traffic& after) {
   constexpr double least_share = 0.15;
   constexpr double least_bytes = 4096;
   for (std::size_t rank = 0; rank < std::min(before.size(), after.size()); ++rank) {
@@ -64,11 +68,19 @@ bool is_other_traffic(const std::vector<double>& before, const std::vector<doubl
 Firing by_traffic(const JobWithRules& start_job, const CollectiveRules& rules) {
   const auto traffic_with = [&](const CollectiveRules& turned_on) {
     const auto job = start_job(turned_on);
-    std::vector<std::vector<double>> traffic;
+    std::vector<std::vector<Traffic>> traffic;
     traffic.reserve(rules.size());
     for (const auto& rule : rules) {
-      const std::uint64_t bytes = std::max(size_within(rule), std::min(rule.max_bytes, 2 * rule.min_bytes + 256) / 2);
-      traffic.push_back(job->traffic_of(rule.collective, bytes));
+      // Of a rule for every size, any may be the one that changes.
+      std::vector<std::uint64_t> sizes = {std::max(size_within(rule), std::min<std::uint64_t>(rule.max_bytes, 128))};
+      if (rule.max_bytes == unbounded) {
+        append(sizes, {rule.min_bytes + 8 * KiB, rule.min_bytes + 256 * KiB, rule.min_bytes + 2 * MiB});
+      }
+
+      auto& by_size = traffic.emplace_back();
+      for (const auto bytes : sizes) {
+        by_size.push_back(job->traffic_of(rule.collective, bytes));
+      }
     }
 
     job->finish(true);
@@ -79,7 +91,8 @@ Firing by_traffic(const JobWithRules& start_job, const CollectiveRules& rules) {
 
   Firing firing{.is_conclusive = false};
   for (std::size_t index = 0; index < rules.size(); ++index) {
-    firing.fired.push_back(is_other_traffic(before[index], after[index]));
+    firing.fired.push_back(
+        !std::equal(before[index].begin(), before[index].end(), after[index].begin(), std::not_fn(is_other_traffic)));
   }
 
   return firing;

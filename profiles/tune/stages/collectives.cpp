@@ -79,11 +79,13 @@ class CollectiveStage {
     launch_seconds_ = context_.budget.now() - start;
   }
 
+  [[nodiscard]] bool has_ranges() const { return library_ == nullptr || library_->has_ranges(); }
   [[nodiscard]] bool knows_ranks_per_node() const { return library_ != nullptr && library_->knows_ranks_per_node(); }
 
   /// A larger job's communicator of this size may lie within one node, and the rules would apply to it too.
   [[nodiscard]] bool can_try_within_a_node() const {
-    return !knows_ranks_per_node() && placement_.hosts.size() > 1 && placement_.ranks <= context_.site.cores();
+    const int cores = context_.site.cores();
+    return !knows_ranks_per_node() && placement_.hosts.size() > 1 && (has_ranges() ? placement_.ranks : 2) <= cores;
   }
 
   /// For each of the proposals, how it does with all the ranks on the first host.
@@ -92,7 +94,7 @@ class CollectiveStage {
       return std::vector<Comparison>(proposals.size());
     }
 
-    const Placement one_node{{placement_.hosts[0]}, placement_.ranks};
+    const Placement one_node{{placement_.hosts[0]}, std::min(placement_.ranks, context_.site.cores())};
     return compare(proposals, one_node, context_.name + ", within a node", {std::nullopt}, context_.budget.deadline(),
                    result);
   }
@@ -125,13 +127,13 @@ class CollectiveStage {
           {"collectives on other shapes than " + measured, "they keep the built-in choice"});
     }
 
-    result.not_checked.push_back({fmt::format("the rules on {} ranks that are spread in another way", placement_.ranks),
-                                  "this MPI matches a rule by the communicator's size alone"});
+    const std::string others =
+        has_ranges() ? fmt::format("other communicators of {} ranks, such as a larger job's", placement_.ranks)
+                     : "communicators of every other size";
+    result.not_checked.push_back({"the rules on " + others, "this MPI cannot keep a rule from them"});
     result.findings.push_back(
         {"tune.rule-scope", Severity::info,
-         fmt::format("this MPI cannot limit a rule by ranks per node, so these also apply to a larger job's "
-                     "communicators of {}",
-                     placement_.ranks),
+         "this MPI cannot limit a rule by ranks per node, so these also apply to " + others,
          "measured on " + measured + (was_tried_within_a_node ? "; they do no harm within one node" : ""),
          "use the profile for jobs of that shape, or first try another job: tune --check PROFILE -- COMMAND"});
   }
@@ -288,6 +290,13 @@ StageResults tune_collectives(const StageContext& context) {
     own.name = fmt::format("coll on {} ranks", ranks);
     own.budget = context.budget.share(1.0 / static_cast<double>(counts.size() - results.size()));
     const auto too_late = results.empty() ? std::nullopt : skipped_if_too_late(own);
+    if (const AlgorithmLibrary* library = context.site.algorithms;
+        library != nullptr && !library->has_ranges() && !results.empty()) {
+      results.push_back(skipped(own.name, "this MPI takes one choice for all rank counts, and the largest was tuned",
+                                "make a profile for each"));
+      continue;
+    }
+
     results.push_back(too_late ? *too_late : CollectiveStage(own, ranks).run());
   }
 

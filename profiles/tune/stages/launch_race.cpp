@@ -31,6 +31,25 @@ class LaunchRace {
   }
 
  private:
+  struct Winner {
+    CollectiveRule rule;
+    std::uint64_t anchor;
+    /// Microseconds for one call: the built-in choice's, and its own.
+    double before, after;
+  };
+
+  /// Without ranges, sizes that the user has not asked for need an algorithm too.
+  [[nodiscard]] std::vector<std::uint64_t> anchors_for(const std::string& collective) const {
+    std::set<std::uint64_t> anchors;
+    for (const TuneRequest& request :
+         {context_.site.request, library_.has_ranges() ? context_.site.request : TuneRequest()}) {
+      const auto own = anchors_of(collective, request);
+      anchors.insert(own.begin(), own.end());
+    }
+
+    return {anchors.begin(), anchors.end()};
+  }
+
   /// A rule for all sizes for each algorithm, by the config that turns it on.
   std::map<Config, CollectiveRule> contestants(const std::string& collective) {
     const auto ranks = static_cast<std::uint64_t>(placement_.ranks);
@@ -49,7 +68,7 @@ class LaunchRace {
 
   void screen(const std::string& collective, double until) {
     constexpr int most_rounds = 3;
-    const std::vector<std::uint64_t> anchors = anchors_of(collective, context_.site.request);
+    const std::vector<std::uint64_t> anchors = anchors_for(collective);
     std::vector<Metric> metrics;
     metrics.reserve(anchors.size());
     for (const auto bytes : anchors) {
@@ -82,33 +101,70 @@ class LaunchRace {
       }
     }
 
+    std::vector<Winner> winners;
     for (std::size_t index = 0; index < anchors.size(); ++index) {
-      propose_at(index, anchors, search, rules);
-    }
-  }
-
-  void propose_at(std::size_t index, const std::vector<std::uint64_t>& anchors, Search& search,
-                  const std::map<Config, CollectiveRule>& rules) {
-    std::optional<CollectiveRule> winner;
-    double best_gain = 0;
-    for (const auto& [config, rule] : rules) {
-      const std::vector<double> gains = search.gains(context_.base, config, Conditions::any);
-      if (!gains.empty() && gains[index] > best_gain && search.rejection_of(config).empty()) {
-        best_gain = gains[index];
-        winner = rule;
+      if (auto winner = winner_at(index, anchors, search, rules)) {
+        winners.push_back(std::move(*winner));
       }
     }
 
-    if (!winner) {
-      return;
+    if (!library_.has_ranges() && !winners.empty()) {
+      return result_.proposals.push_back(as_one(winners));
     }
 
+    for (const Winner& winner : winners) {
+      append(result_.proposals, proposals_for(winner.rule, winner.anchor, winner.before, winner.after));
+    }
+  }
+
+  /// The best of the algorithms at one anchor, even if the built-in choice is better still.
+  std::optional<Winner> winner_at(std::size_t index, const std::vector<std::uint64_t>& anchors, Search& search,
+                                  const std::map<Config, CollectiveRule>& rules) {
     const std::uint64_t anchor = anchors[index];
-    const std::uint64_t lowest = anchor > KiB ? anchor / 2 : 0;
-    winner->min_bytes = index == 0 ? lowest : border_between(anchors[index - 1], anchor);
-    winner->max_bytes = index + 1 == anchors.size() ? 2 * anchor : border_between(anchor, anchors[index + 1]) - 1;
-    const double before = search.typical_costs(context_.base).at(index);
-    append(result_.proposals, proposals_for(*winner, anchor, before, before / std::exp(best_gain)));
+    std::optional<Winner> winner;
+    for (const auto& [config, rule] : rules) {
+      const std::vector<double> gains = search.gains(context_.base, config, Conditions::any);
+      if (gains.empty() || !search.rejection_of(config).empty()) {
+        continue;
+      }
+
+      const double before = search.typical_costs(context_.base).at(index);
+      if (const double after = before / std::exp(gains[index]); !winner || after < winner->after) {
+        winner = {rule, anchor, before, after};
+      }
+    }
+
+    if (winner) {
+      const std::uint64_t lowest = anchor > KiB ? anchor / 2 : 0;
+      winner->rule.min_bytes = index == 0 ? lowest : border_between(anchors[index - 1], anchor);
+      winner->rule.max_bytes =
+          index + 1 == anchors.size() ? 2 * anchor : border_between(anchor, anchors[index + 1]) - 1;
+    }
+
+    return winner;
+  }
+
+  /// One rule for all sizes, which stands or falls as a whole. Only the sizes that promise a gain count towards it.
+  [[nodiscard]] Proposal as_one(const std::vector<Winner>& winners) const {
+    Proposal whole{winners[0].rule, {}, 0, 0};
+    CollectiveRules parts;
+    for (const Winner& winner : winners) {
+      parts.push_back(winner.rule);
+      for (const Proposal& part : proposals_for(winner.rule, winner.anchor, winner.before, winner.after)) {
+        for (Metric metric : part.metrics) {
+          metric.weight = part.promise >= std::log(the_rule.least_rule_gain) ? 1 : 0;
+          whole.metrics.push_back(metric);
+        }
+
+        whole.promise = std::max(whole.promise, part.promise);
+        whole.seconds += part.seconds;
+      }
+    }
+
+    whole.rule.algorithm_name = library_.chain(parts);
+    whole.rule.min_bytes = 0;
+    whole.rule.max_bytes = unbounded;
+    return whole;
   }
 
   const StageContext& context_;

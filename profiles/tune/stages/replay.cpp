@@ -12,14 +12,14 @@ namespace ompitool {
 namespace {
 
 /// A rule for each collective that takes a good part of the time, over the sizes at which it is called.
-/// Short and long messages want different algorithms, so each get their own.
-CollectiveRules heavy_collectives(const Trace& trace) {
-  constexpr std::uint64_t long_from = 8 * KiB;
+/// Short and long messages want different algorithms, so each get their own where the MPI has ranges.
+CollectiveRules heavy_collectives(const Trace& trace, bool has_ranges) {
+  const std::uint64_t long_from = has_ranges ? 8 * KiB : 0;
   constexpr double least_share = 0.1;
   std::map<std::tuple<std::string, int, bool>, double> seconds;
   for (const CallClass& calls : trace.sizes) {
     if (const std::string collective = collective_of(calls.name); !collective.empty()) {
-      seconds[{collective, calls.ranks, calls.bytes >= long_from}] += calls.seconds;
+      seconds[{collective, has_ranges ? calls.ranks : trace.ranks, calls.bytes >= long_from}] += calls.seconds;
     }
   }
 
@@ -55,7 +55,10 @@ class Replay {
 
     KnownPaths paths(context_.runner, best_.settings);
     const std::vector<Dimension> dimensions = dimensions_on(best_.settings == context_.base ? context_.paths : paths);
-    const CollectiveRules collectives = is_asked("coll") ? heavy_collectives(first_run_.trace) : CollectiveRules();
+    const CollectiveRules collectives =
+        is_asked("coll")
+            ? heavy_collectives(first_run_.trace, site_.algorithms == nullptr || site_.algorithms->has_ranges())
+            : CollectiveRules();
     climb_on("replay", dimensions, collectives.empty() ? 1 : 0.7);
     for (std::size_t index = 0; index < collectives.size(); ++index) {
       choose_algorithm(collectives[index], 1.0 / static_cast<double>(collectives.size() - index));
@@ -184,7 +187,14 @@ class Replay {
   /// Every algorithm that could take the place of the built-in choice in this rule.
   [[nodiscard]] CollectiveRules alternatives_for(CollectiveRule rule) const {
     CollectiveRules rules;
-    rule.ranks_per_node = site_.ranks_per_node(static_cast<int>(rule.min_ranks));
+    const auto is_within_node = [&](const CallClass& calls) {
+      return collective_of(calls.name) == rule.collective && std::cmp_equal(calls.ranks, rule.min_ranks) &&
+             !calls.leaves_node;
+    };
+    const auto& sizes = first_run_.trace.sizes;
+    rule.ranks_per_node = std::any_of(sizes.begin(), sizes.end(), is_within_node)
+                              ? rule.min_ranks
+                              : site_.ranks_per_node(static_cast<int>(rule.min_ranks));
     if (site_.algorithms != nullptr) {
       for (const auto& name : site_.algorithms->algorithms_of(rule.collective, rule.min_ranks)) {
         rules.emplace_back(rule).algorithm_name = name;
