@@ -81,7 +81,8 @@ CommandSpec tune_command() {
       .summary = "Search for MPI settings that are really faster, and write them as a profile",
       .description =
           "Launches are interleaved and compared in pairs, and a winner is confirmed on fresh ones.\nThe defaults "
-          "stay unless a gain is real. Run nothing else on the nodes meanwhile.",
+          "stay unless a gain is real. Run nothing else on the nodes meanwhile.\nA COMMAND is traced once, the "
+          "search replays its calls, and it is run at most 25 times.",
       .operands = "[-- COMMAND...]",
       .options = {{"output,o", text, "FILE", "The profile to write"},
                   {"budget", duration, "TIME", "The time to spend", "60s"},
@@ -92,7 +93,7 @@ CommandSpec tune_command() {
                    "Search just this parameter: V1,V2, FROM:TO (doubling) or FROM:TO:+STEP"},
                   {"mca", pairs, "NAME VALUE", "A setting for every launch, kept in the profile"},
                   {"metric", text, "REGEX",
-                   "Judge COMMAND by the number that this matches in its output, not by wall time"},
+                   "Judge COMMAND by the number that this matches in its output, not by its time"},
                   {"higher-is-better", flag, "", "That number is a rate, not a time"},
                   {"resume", flag, "", "Continue an interrupted run"},
                   {"check", text, "FILE", "Measure a profile against the defaults again; exit 1 if it does harm"},
@@ -101,6 +102,7 @@ CommandSpec tune_command() {
                   worker_option(),
                   report_option()},
       .examples = {"ompitool tune -o site.yaml", "ompitool tune -o site.yaml --hosts 'n[1-4]' --budget 10m",
+                   "ompitool tune -o app.yaml --budget 5m -- mpirun -H n1,n2 ./app",
                    "ompitool tune -o app.yaml --param btl_vader_eager_limit=4k:64k -- mpirun -n 8 ./app",
                    "ompitool tune --check site.yaml"},
       .gives_findings = true,

@@ -118,6 +118,16 @@ FileReview review_profile(Linter& linter, Registries& registries, const Profile&
   }
 
   append(findings, linter.review_variables_together(profile.env));
+  if (const Setting* setting = profile.lost_file()) {
+    findings.push_back({.id = "rules.missing",
+                        .severity = Severity::error,
+                        .message = "the selection file cannot be read, and no job would start",
+                        .evidence = printable(setting->value),
+                        .fix = "give the absolute path of a file that every node can read",
+                        .file = setting->file,
+                        .line = setting->line});
+  }
+
   if (profile.mca.empty() && profile.collectives.empty()) {
     return {findings, text};
   }

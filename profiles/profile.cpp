@@ -269,6 +269,20 @@ void Profile::add(const StringMap& settings) {
   }
 }
 
+const Setting* Profile::lost_file() const {
+  const auto found = std::find_if(env.begin(), env.end(), [](const Setting& variable) {
+    return variable.name.ends_with("_TUNING_JSON_FILE") && !variable.value.empty() && !try_read(variable.value);
+  });
+  return found == env.end() ? nullptr : &*found;
+}
+
+void Profile::require_its_files() const {
+  if (const Setting* setting = lost_file()) {
+    throw bad_input("{}:{}: {} cannot be read, and no job would start; bring that file back, or correct the path",
+                    setting->file, setting->line, printable(setting->value));
+  }
+}
+
 const Series* Profile::series() const {
   const auto mpi = match.find("mpi");
   return mpi != match.end() && mpi->second.size() == 1 ? series_in_match(mpi->second[0]) : nullptr;

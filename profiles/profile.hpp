@@ -31,6 +31,10 @@ struct Profile {
 
   /// By environment name: OMPI_MCA_ variables go to `mca`, the others to `env`.
   void add(const StringMap& settings);
+  /// The setting that names a selection file which cannot be read, without which no MPICH job starts; null if none.
+  [[nodiscard]] const Setting* lost_file() const;
+  /// Throws Error if there is such a setting.
+  void require_its_files() const;
   /// The one series of Open MPI that `match` names; null if none or several.
   [[nodiscard]] const Series* series() const;
 };

@@ -50,11 +50,11 @@ std::vector<Strings> call_rows(const Trace& trace) {
 
 Strings trace_remarks(const ApplicationReport& report) {
   const Trace& trace = report.trace;
-  return {
-      fmt::format("a rank sends to at most {} on its node and {} on others", trace.peers_on_node, trace.peers_off_node),
-      fmt::format("the busiest rank spends {:.1f}% in MPI, so tuning can gain at most {:.2f}x",
-                  100 * trace.least_mpi_share, trace.most_gain),
-      fmt::format("the application was run {} time{}", report.runs, report.runs == 1 ? "" : "s")};
+  return {fmt::format("outside collectives, a rank has at most {} peer(s) on its node and {} on others",
+                      trace.peers_on_node, trace.peers_off_node),
+          fmt::format("the busiest rank spends {:.1f}% in MPI, so tuning can gain at most {:.2f}x",
+                      100 * trace.least_mpi_share, trace.most_gain),
+          fmt::format("the application was run {} time{}", report.runs, report.runs == 1 ? "" : "s")};
 }
 
 }  // namespace

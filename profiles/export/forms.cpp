@@ -227,6 +227,7 @@ const Strings& export_forms() {
 }
 
 Profile prepare_for(Profile profile, const ExportTarget& target, Findings& notes) {
+  profile.require_its_files();
   if (target.series != nullptr && target.series != profile.series()) {
     translate_settings(profile, target, notes);
   }

@@ -172,6 +172,7 @@ class Chooser {
     try {
       Profile profile = load_profile(contender.path);
       require_harmless(profile);
+      profile.require_its_files();
       format_export(profile, {"sh"});  // throws at a value that cannot be printed
       if (const auto reason = node_.unusable_link(profile)) {
         note(contender.path, Standing::lost, *reason);

@@ -63,6 +63,13 @@ def test_an_mpi_that_is_loaded_late_is_traced(sh):
     assert counts(first_run(sh, "mpirun -n 2 /usr/bin/python3 job.py"))["MPI_Send"] == (3, 24)
 
 
+def test_a_library_that_the_user_preloads_goes_on_working(sh):
+    sh.write("tool.c", '#include <mpi.h>\n#include <stdio.h>\nint MPI_Finalize(void) { fclose(fopen("tool-ran", "w")); return PMPI_Finalize(); }')
+    sh(f"mpicc {RING} -o ring; mpicc -shared -fPIC tool.c -o tool.so")
+    assert counts(first_run(sh, f"mpirun -n 2 -x LD_PRELOAD={sh.folder}/tool.so ./ring 3 8 0"))["MPI_Send"] == (3, 24)
+    assert (sh.folder / "tool-ran").exists()
+
+
 def test_little_time_in_mpi_stops_the_run_early(sh):
     sh(f"mpicc {RING} -o ring")
     result = sh("ompitool tune -o p.yaml --budget 300s --report r.html -- mpirun -n 1 ./ring 1 8 1500000")
@@ -73,12 +80,13 @@ def test_little_time_in_mpi_stops_the_run_early(sh):
 @pytest.mark.parametrize("command, words", [
     ("mpirun -n 1 ./static", "static is linked statically"), ("./script", "static is linked statically"),
     ("mpirun -n 1 ./setuid", "setuid is setuid"), ("mpirun -n 1 true", "not an MPI program"),
+    ("mpirun -n 1 env -u LD_PRELOAD ./ring 1 8 0", "ring uses MPI, but no rank loaded the tracer"),
     ("sh -c 'mpiexec.mpich -n 2 ./foreign 1 8 0'", "another MPI than Open MPI"),
 ])
 def test_a_program_that_cannot_be_traced_says_why_and_is_run_for_every_trial(sh, command, words):
     sh.write("empty.c", 'const char* name = "MPI_Init"; int main(void) { return 0; }')
     sh.write("script", "#!/bin/sh\nmpirun -n 1 ./static\n")
-    sh(f"gcc -static empty.c -o static; gcc empty.c -o setuid; chmod u+s setuid; mpicc.mpich {RING} -o foreign")
+    sh(f"gcc -static empty.c -o static; gcc empty.c -o setuid; chmod u+s setuid; mpicc.mpich {RING} -o foreign; mpicc {RING} -o ring")
     report = first_run(sh, command)
     assert words in finding(report, "tune.not-traced")["evidence"]
     assert (report["stages"][0]["name"], report["application"]["calls"]) == ("shm", [])

@@ -135,3 +135,12 @@ def test_the_list_of_variables_to_forward_goes_where_it_is_asked(sh):
     script = sh("ompitool params export p.yaml --as sh --forward shared/list.forward").stdout
     assert f"{sh.folder}/shared/list.forward" in script and "-x UCX_RNDV_THRESH\n" in sh.read("shared/list.forward")
     assert not (sh.folder / "p.forward").exists()
+
+
+def test_a_profile_whose_selection_file_is_gone_is_not_handed_to_a_job(sh):
+    sh.write("profiles/p.yaml", f"schema: 1\nenv: {{MPIR_CVAR_COLL_SELECTION_TUNING_JSON_FILE: {sh.folder}/p.json}}\n")
+    assert "p.json cannot be read" in sh.refused("params export profiles/p.yaml --as sh")
+    assert "[rules.missing]" in sh("ompitool params lint profiles/p.yaml", 1).stdout
+    assert sh.json("select --profiles profiles")["settings"] == {}
+    sh.write("p.json", "{}")
+    assert "p.json" in sh("ompitool select --profiles profiles").stdout

@@ -5,7 +5,7 @@
 
 #include "worker.h"
 
-enum { LARGEST_BYTES = 1 << 18, ROUNDS = 20, TALK = 7 };
+enum { LARGEST_BYTES = 1 << 18, SHORT_BYTES = 1024, NEAR_PEERS = 4, ROUNDS = 20, TALK = 7 };
 
 /* Private pages and this rank's share of the shared ones, without those of programs and libraries; -1 if unknown. */
 static long own_bytes(void) {
@@ -25,12 +25,14 @@ static long own_bytes(void) {
   return kibibytes < 0 ? -1 : kibibytes * 1024;
 }
 
-/* Buffers for a peer are made only after several messages, and count only once they are touched. */
+/* Buffers for a peer are made only after several messages, and count only once they are touched.
+ * Those for long messages are shared between the peers, so a few peers will do. */
 static void talk_to_all(void) {
   char* out = allocate(LARGEST_BYTES);
   char* in = allocate(LARGEST_BYTES);
   for (int distance = 1; distance < ranks; ++distance) {
-    for (int bytes = 64; bytes <= LARGEST_BYTES; bytes *= 4) {
+    const bool is_near = distance <= NEAR_PEERS;
+    for (int bytes = 64; bytes <= (is_near ? LARGEST_BYTES : SHORT_BYTES); bytes *= 4) {
       for (int round = 0; round < ROUNDS; ++round) {
         MPI_Sendrecv(out, bytes, MPI_BYTE, (rank + distance) % ranks, TALK, in, bytes, MPI_BYTE,
                      (rank + ranks - distance) % ranks, TALK, MPI_COMM_WORLD, MPI_STATUS_IGNORE);

@@ -63,7 +63,7 @@ void OpenMpi::add_launcher_options(const MpiInstallation& mpi, const JobShape& s
   if (!shape.bind) {
     append(arguments, {"--bind-to", "none"});
   }
-  if (shape.fills_cores) {
+  if (shape.fills_cores && !is_oversubscribed_here(shape)) {
     append(arguments, {"--bind-to", "core"});
   }
 

@@ -46,6 +46,7 @@ JobRunner::JobRunner(const TuneRequest& request, MpiInstallation mpi, std::optio
     : request_(request), mpi_(std::move(mpi)), worker_(std::move(worker)), variables_(variables), journal_(journal) {
   if (!request.command.empty()) {
     tracer_.emplace(command_.emplace(request), mpi_);
+    commands_settings_ = command_->srun_settings();
   }
 }
 
@@ -72,7 +73,7 @@ TracedRun JobRunner::trace_command() {
     return !decides_speed(setting.first) || request_.fixed.contains(setting.first) ||
            variables_.starts_at(setting.first, setting.second);
   });
-  commands_settings_ = run.variables;
+  commands_settings_ = merged(commands_settings_, run.variables);
   histories_["application"].slowest = run.wall_seconds;
   return run;
 }

@@ -79,7 +79,15 @@ Tracer::Run Tracer::run_with(Config settings, double timeout) {
   settings["LD_PRELOAD"] = library().string() + (others.empty() ? "" : ":" + others);
   settings["OMPITOOL_TRACE"] = folder.path();
 
-  const Command command = command_.with(settings, mpi_);
+  Command command = command_.with(settings, mpi_);
+
+  // As in `mpirun -x LD_PRELOAD=...`, which would replace ours.
+  for (std::string& word : command.arguments) {
+    if (word.starts_with("LD_PRELOAD=")) {
+      word.insert(word.find('=') + 1, library().string() + ":");
+    }
+  }
+
   Run result{mpi_.kind->may_hang_as_it_ends() ? run_forgiving_a_last_hang(command, folder, timeout)
                                               : run(command, timeout)};
   for (const auto& name : list_folder(folder.path())) {

@@ -61,6 +61,13 @@ std::string obstacle_in(const fs::path& program, bool must_mention_mpi) {
     return program.string() + " has its MPI linked statically, so its calls cannot be seen";
   }
 
+  if (mentions_mpi && (mentions(bytes, "libmpi.so") || mentions(bytes, "libmpich.so"))) {
+    return program.string() +
+           " uses MPI, but no rank loaded the tracer; it may run in a container, or after LD_PRELOAD is "
+           "set anew, or on nodes that do not see " +
+           cache_folder().string();
+  }
+
   return "";
 }
 

@@ -79,6 +79,11 @@ Command UserCommand::with(const Config& settings, const MpiInstallation& mpi) co
   return command;
 }
 
+Config UserCommand::srun_settings() const {
+  const std::string type = between(replace_all(join(arguments_, " "), " --mpi ", " --mpi="), " --mpi=", " ");
+  return fs::path(arguments_[0]).filename() == "srun" && !type.empty() ? Config{{"SLURM_MPI_TYPE", type}} : Config();
+}
+
 void UserCommand::require_success(const Outcome& outcome) const {
   constexpr std::size_t shown = 2000;
   if (outcome.ok()) {

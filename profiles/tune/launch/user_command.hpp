@@ -24,6 +24,8 @@ class UserCommand {
   void require_success(const Outcome& outcome) const;
   /// Of a run that took this long. Lower is better: that time, its figure, or the inverse of a figure that is a rate.
   [[nodiscard]] double cost_in(const Outcome& outcome, double seconds) const;
+  /// What its own srun is told of the MPI, as variables for another srun.
+  [[nodiscard]] Config srun_settings() const;
   [[nodiscard]] const Strings& arguments() const { return arguments_; }
 
  private:

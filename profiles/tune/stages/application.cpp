@@ -121,6 +121,12 @@ class ApplicationStage {
     return nullptr;
   }
 
+  /// The worker can prove it only for a communicator of all its ranks.
+  [[nodiscard]] bool is_seen_to_fire(const CollectiveRule& rule, const Config& settings) const {
+    return std::cmp_equal(rule.min_ranks, trace_.ranks) &&
+           context_.runner.try_firing({request_.hosts(), trace_.ranks}, settings, {rule}).fired.at(0);
+  }
+
   void keep_rules(const Finalist& winner, const Comparison& comparison, StageResult& result) const {
     for (const CollectiveRule& rule : winner.rules) {
       MeasuredGain gain = gain_of(search_.workload().method, search_.workload().metrics, comparison);
@@ -129,7 +135,12 @@ class ApplicationStage {
       gain.metric = request_.metric;
       gain.higher_is_better = request_.higher_is_better;
       gain.measured_together = "all of this profile";
+      gain.fires = is_seen_to_fire(rule, winner.settings);
       result.evidence[title_of(rule)] = {gain};
+      if (!gain.fires) {
+        result.not_checked.push_back({fmt::format("that algorithm {} really runs for {}", gain.value, title_of(rule)),
+                                      "only the time shows it"});
+      }
     }
 
     result.rules = winner.rules;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "libcore/base/error.hpp"
 #include "libcore/base/units.hpp"
 #include "profiles/tune/stages/reporting.hpp"
 
@@ -16,15 +17,28 @@ FullNode::FullNode(const StageContext& context, bool between_nodes)
   placement_.fills_cores = true;
 }
 
-std::string FullNode::obstacle() {
+const std::string& FullNode::obstacle() {
+  if (obstacle_) {
+    return *obstacle_;
+  }
   if (between_nodes_ && context_.paths.of(context_.site.two_ranks(true)).is_one_machine) {
-    return "these hosts share one machine's cores";
+    return obstacle_.emplace("these hosts share one machine's cores");
   }
 
-  const double start = context_.budget.now();
-  const Inspection& job = context_.paths.of(placement_);
-  launch_seconds_ = std::max(launch_seconds_, context_.budget.now() - start);
-  return job.crowded_host.empty() ? "" : "this job does not have every core of " + job.crowded_host;
+  try {
+    const double start = context_.budget.now();
+    const Inspection& job = context_.paths.of(placement_);
+    launch_seconds_ = context_.budget.now() - start;
+    return obstacle_.emplace(job.crowded_host.empty() ? ""
+                                                      : "this job does not have every core of " + job.crowded_host);
+  } catch (const Error& error) {
+    // A launcher refuses to bind to cores that the scheduler has given to others.
+    if (error.status() != Status::unavailable) {
+      throw;
+    }
+
+    return obstacle_.emplace("no job runs with a rank on every core: " + excerpt(error.what(), 160));
+  }
 }
 
 StageContext FullNode::leaving_time() {
@@ -153,7 +167,7 @@ void FullNode::report_in(StageResult& result, const Climb& kept) {
   }
 
   if (is_for_site_ && !kept.steps.empty()) {
-    if (const std::string why = obstacle(); why.empty()) {
+    if (const std::string& why = obstacle(); why.empty()) {
       report_memory_in(result, kept);
     } else {
       result.not_checked.push_back({"the settings of the " + report.name + " stage on a full node", why});

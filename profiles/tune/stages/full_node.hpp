@@ -20,7 +20,7 @@ class FullNode {
 
  private:
   /// Why no such job can be timed; empty if one can.
-  std::string obstacle();
+  const std::string& obstacle();
   [[nodiscard]] Workload workload() const;
   Search& search();
   std::optional<std::int64_t> memory_with(const Config& config);
@@ -30,6 +30,7 @@ class FullNode {
   bool is_for_site_;
   bool between_nodes_;
   Placement placement_;
+  std::optional<std::string> obstacle_;
   std::optional<Search> search_;
   std::map<Config, Comparison> comparisons_;
   std::size_t other_launches_ = 0;
