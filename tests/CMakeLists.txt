@@ -33,11 +33,11 @@ endif()
 add_test(NAME unit COMMAND ompitool_tests)
 set(cli_wrapper ${CMAKE_CURRENT_SOURCE_DIR}/support/isolated)
 set(cli_tests cli)
-# The lab's tests of tune are a suite of their own, because they need both cores to themselves.
+# Those of the lab's tests of tune that no rate limit decides are a suite of their own, because they need both cores to themselves.
 set(lab_tests lab --ignore-glob=*/test_tune_*.py)
 file(GLOB lab_tune_tests CONFIGURE_DEPENDS lab/test_tune_*.py)
 foreach(suite cli lab lab_tune)
   add_test(NAME ${suite} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
     COMMAND ${${suite}_wrapper} ${PYTHON_WITH_PYTEST} -m pytest -q -rs -p no:cacheprovider ${${suite}_tests})
-  set_tests_properties(${suite} PROPERTIES TIMEOUT 1500 ENVIRONMENT "OMPITOOL_BUILD=${PROJECT_BINARY_DIR};PYTHONDONTWRITEBYTECODE=1")
+  set_tests_properties(${suite} PROPERTIES TIMEOUT 1800 ENVIRONMENT "OMPITOOL_BUILD=${PROJECT_BINARY_DIR};PYTHONDONTWRITEBYTECODE=1")
 endforeach()

@@ -13,8 +13,8 @@ constexpr std::size_t most_rows = 8;
 
 std::string trace_title(const ApplicationReport& report) {
   const Trace& trace = report.trace;
-  return fmt::format("{} on {} ranks ({}): {:.0f}% of {} s in MPI", printable(trace.program), trace.ranks,
-                     printable(abridged(trace.hosts)), 100 * trace.mpi_share, figure(trace.seconds));
+  return fmt::format("{} on {} rank(s) ({}): {:.0f}% of {:.3g} s in MPI", printable(trace.program), trace.ranks,
+                     printable(abridged(trace.hosts)), 100 * trace.mpi_share, trace.seconds);
 }
 
 /// Of the classes of one function, that with the most bytes in all.
@@ -50,11 +50,17 @@ std::vector<Strings> call_rows(const Trace& trace) {
 
 Strings trace_remarks(const ApplicationReport& report) {
   const Trace& trace = report.trace;
-  return {fmt::format("outside collectives, a rank has at most {} peer(s) on its node and {} on others",
-                      trace.peers_on_node, trace.peers_off_node),
-          fmt::format("the busiest rank spends {:.1f}% in MPI, so tuning can gain at most {:.2f}x",
-                      100 * trace.least_mpi_share, trace.most_gain),
-          fmt::format("the application was run {} time{}", report.runs, report.runs == 1 ? "" : "s")};
+  Strings lines;
+  if (trace.peers_on_node + trace.peers_off_node > 0) {
+    lines.push_back(fmt::format("a rank sends to at most {} on its own node and {} on others", trace.peers_on_node,
+                                trace.peers_off_node));
+  }
+
+  const std::string bound = trace.most_gain < 10 ? fmt::format("tuning can gain at most {:.2f}x", trace.most_gain)
+                                                 : "nearly all of its time can be tuned";
+  lines.push_back(fmt::format("the busiest rank spends {:.1f}% in MPI, so {}", 100 * trace.least_mpi_share, bound));
+  lines.push_back(fmt::format("the application was run {} time{}", report.runs, report.runs == 1 ? "" : "s"));
+  return lines;
 }
 
 }  // namespace

@@ -174,6 +174,12 @@ class Chooser {
       require_harmless(profile);
       profile.require_its_files();
       format_export(profile, {"sh"});  // throws at a value that cannot be printed
+      if (profile.application && profile.application->ranks > 0) {
+        note(contender.path, Standing::lost,
+             fmt::format("it is for {} alone; export it in that job", printable(profile.application->program)));
+        return false;
+      }
+
       if (const auto reason = node_.unusable_link(profile)) {
         note(contender.path, Standing::lost, *reason);
         return false;

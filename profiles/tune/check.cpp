@@ -93,6 +93,21 @@ void adopt_metric(TuneRequest& request, const Profile& profile) {
   }
 }
 
+void require_checkable(const TracedRun& run, const TunedApplication& tuned, const Config& config,
+                       const Progress& progress) {
+  for (const auto& variable : keys_of(config)) {
+    if (run.variables.contains(variable)) {
+      throw bad_input(
+          "the command sets {} itself, so the profile's value cannot be tried; remove that from the command", variable);
+    }
+  }
+
+  if (run.trace.program != tuned.program) {
+    progress.notice(fmt::format("the profile was made for {}, and this is {}", printable(tuned.program),
+                                printable(run.trace.program)));
+  }
+}
+
 /// Its own, or else those that its settings stand for.
 CollectiveRules rules_in(const Profile& profile) {
   CollectiveRules rules = profile.collectives;
@@ -245,6 +260,11 @@ TuneResult check_profile(const Profile& profile, TuneRequest request, const Prog
 
   const bool was_traced = profile.application && profile.application->ranks > 0;
   Setup setup(request, mpi, variables, progress, was_traced && !request.command.empty());
+  if (setup.site().has_trace()) {
+    require_checkable(setup.site().first_run.value(), profile.application.value_or(TunedApplication()), config,
+                      progress);
+  }
+
   KnownPaths paths(setup.runner(), request.fixed);
   const Budget budget(setup.runner(), setup.seconds());
   StageContext context{"check", setup.site(), setup.runner(), paths, budget, request.fixed, progress};

@@ -110,10 +110,12 @@ TunedApplication heading_of(const ApplicationReport& report) {
   return heading;
 }
 
-/// Names the hosts that no longer answer. Those that only lack ompitool cannot be told from them, so one must answer.
+/// Names the hosts on which the job's own launcher can no longer start anything; ssh may reach them by another network.
+/// Those that only lack ompitool cannot be told from them, so one must answer.
 std::string lost_nodes(const TuneRequest& request) {
   FleetOptions options = request.fleet;
   options.timeout = 10;
+  options.launcher = options.launcher == "srun" ? "srun" : "mpirun";
   if (options.hosts.empty()) {
     options.hosts = hosts_in_command(request.command);
   }
@@ -122,16 +124,16 @@ std::string lost_nodes(const TuneRequest& request) {
   }
 
   const Fleet fleet(options);
-  if (fleet.hosts().empty()) {
-    return fmt::format("\nto find a lost node: ompitool probe --hosts {}", shell_quote(compress_hosts(options.hosts)));
+  Strings lost = options.hosts;
+  std::erase_if(lost, [answering = fleet.hosts()](const std::string& host) { return has(answering, host); });
+  if (lost.empty()) {
+    return "";
   }
 
-  std::string text;
-  for (const Finding& finding : fleet.lost_hosts()) {
-    text += fmt::format("\nlost {}: {}", compress_hosts(finding.hosts), finding.evidence);
-  }
-
-  return text;
+  const std::string hint = "ompitool probe --hosts " + shell_quote(compress_hosts(options.hosts));
+  return lost == options.hosts ? "\nto find a lost node: " + hint
+                               : fmt::format("\nlost {}: {} can start nothing there; see: {}", compress_hosts(lost),
+                                             options.launcher, hint);
 }
 
 /// Ends a run that cannot go on, and says how to.

@@ -100,9 +100,8 @@ Setup::Setup(TuneRequest& request, const MpiInstallation& mpi, LiveVariables& va
     trace_command(request, progress);
   }
 
-  site_.nodes = journal_.remember("nodes", [&] {
-    return site_.has_trace() ? look_at_applications_nodes(request, progress) : look_at_nodes(request);
-  });
+  site_.nodes = journal_.remember(
+      "nodes", [&] { return traces ? look_at_applications_nodes(request, progress) : look_at_nodes(request); });
 
   const Config settings = merged(site_.first_run.value_or(TracedRun()).variables, request.fixed);
   algorithms_ = mpi.kind->algorithm_library(mpi, settings, variables);
@@ -113,19 +112,25 @@ Setup::Setup(TuneRequest& request, const MpiInstallation& mpi, LiveVariables& va
 void Setup::trace_command(TuneRequest& request, const Progress& progress) {
   progress.step("tracing one run of the command");
   const Trace& trace = site_.first_run.emplace(runner_.trace_command()).trace;
+  const Strings named = hosts_in_command(request.command);
   if (!site_.has_trace()) {
+    request.fleet.hosts = request.hosts().empty() ? named : request.hosts();
     return progress.notice(fmt::format("the command cannot be traced: {}. Every trial will run it.", trace.not_traced));
   }
 
-  progress.notice(fmt::format("{} on {} ranks spends {:.0f}% of {:.3g} s in MPI; tuning can gain at most {:.2f}x",
-                              trace.program, trace.ranks, 100 * trace.mpi_share, trace.seconds, trace.most_gain));
+  progress.notice(
+      fmt::format("{} spends {:.0f}% of {:.3g} s in MPI", trace.program, 100 * trace.mpi_share, trace.seconds));
+  if (!request.ranks.empty() || !request.sizes.empty()) {
+    progress.notice("--np and --sizes play no part: the trace gives the ranks and the sizes");
+  }
 
   // A launcher may not reach a host by the name that the host has for itself.
-  const Strings named = request.hosts().empty() ? hosts_in_command(request.command) : request.hosts();
+  const bool are_aliases =
+      named.size() == trace.hosts.size() &&
+      std::none_of(named.begin(), named.end(), [&](const std::string& host) { return has(trace.hosts, host); });
+  request.fleet.hosts = are_aliases ? named : trace.hosts;
   if (trace.hosts == Strings{host_name()}) {
     request.fleet.hosts.clear();
-  } else {
-    request.fleet.hosts = named.size() == trace.hosts.size() ? named : trace.hosts;
   }
 }
 
@@ -136,7 +141,7 @@ ApplicationReport Setup::application_in(const Tuning& tuning) const {
   report.command = join(words, " ");
   report.trace.not_traced = "--param and --check run the command itself";
   if (site_.first_run) {
-    report.runs = site_.first_run->runs;
+    report.runs = site_.first_run->runs + journal_.unused("application: ");
     report.trace = site_.first_run->trace;
   }
 

@@ -116,6 +116,10 @@ void validate_request(const TuneRequest& request, const MpiInstallation& mpi, Li
   }
 
   const UserCommand command(request);
+  if (parameters.empty()) {
+    command.require_launcher_of(mpi);
+  }
+
   for (const auto& variable : keys_of(parameters)) {
     command.require_left_alone(variable);
   }

@@ -54,7 +54,7 @@ def test_each_fortran_binding_is_counted_once(sh, suffix, launcher):
         sh.write("sums.f90", FORTRAN % binding)
         sh(f"mpif90.{suffix} sums.f90 -o sums{number}")
     sh.write("job", f"#!/bin/sh\nset -e\nfor number in 0 1 2; do {launcher} -n 2 ./sums$number; done\n")
-    assert counts(first_run(sh, "./job", f"--mpi {launcher}")) == {"MPI_Allreduce": (21, 21 * 40)}
+    assert counts(first_run(sh, "./job")) == {"MPI_Allreduce": (21, 21 * 40)}
 
 
 def test_an_mpi_that_is_loaded_late_is_traced(sh):
@@ -81,7 +81,7 @@ def test_little_time_in_mpi_stops_the_run_early(sh):
     ("mpirun -n 1 ./static", "static is linked statically"), ("./script", "static is linked statically"),
     ("mpirun -n 1 ./setuid", "setuid is setuid"), ("mpirun -n 1 true", "not an MPI program"),
     ("mpirun -n 1 env -u LD_PRELOAD ./ring 1 8 0", "ring uses MPI, but no rank loaded the tracer"),
-    ("sh -c 'mpiexec.mpich -n 2 ./foreign 1 8 0'", "another MPI than Open MPI"),
+    ("sh -c 'kind=mpich; mpiexec.$kind -n 2 ./foreign 1 8 0'", "another MPI than Open MPI"),
 ])
 def test_a_program_that_cannot_be_traced_says_why_and_is_run_for_every_trial(sh, command, words):
     sh.write("empty.c", 'const char* name = "MPI_Init"; int main(void) { return 0; }')
@@ -97,3 +97,11 @@ def test_a_command_that_fails_stops_the_run_and_shows_its_output(sh):
     message = sh.refused("tune -o p.yaml -- mpirun -n 2 ./ring 4 8 0 7", 3)
     assert "status 7" in message and "ring has done 4 rounds" in message and not (sh.folder / "p.yaml").exists()
     assert "--metric matches no number" in sh.refused("tune -o p.yaml --metric 'took ([0-9]+)' -- mpirun -n 2 ./ring 4 8 0", 3)
+
+
+def test_a_profile_and_its_command_keep_to_each_other(sh):
+    sh(f"mpicc {RING} -o ring")
+    sh.write("profiles/p.yaml", "schema: 1\napplication: {program: ring, command: ring, ranks: 2}\nenv: {UCX_RNDV_THRESH: 8k}\n")
+    assert "it is for ring alone" in sh("ompitool select --explain --profiles profiles").stderr
+    assert "sets UCX_RNDV_THRESH itself" in sh.refused("tune --check profiles/p.yaml -- mpirun -n 1 -x UCX_RNDV_THRESH=1k ./ring 1 8 0")
+    assert "the command starts Open MPI" in sh.refused("tune -o p.yaml --mpi mpiexec.mpich -- mpirun ./ring 1 8 0")

@@ -148,6 +148,15 @@ TEST_CASE("nothing is launched for an application with little time in MPI, or on
   CHECK(slow.runner.launches.empty());
 }
 
+TEST_CASE("with too little time to confirm anything on the replay, the application still judges its leader") {
+  SimulatedSite site({"n1", "n2"});
+  site.runner.launch_seconds = 1.5;
+  make_application(site, 1.5);
+  const Tuning tuning = site.tune(45);
+  CHECK(tuning.best.contains(eager_limit));
+  CHECK(site.runner.clock() <= 45);
+}
+
 TEST_CASE("what the command sets itself is not searched") {
   SimulatedSite site({"n1", "n2"});
   make_application(site, 1.5);

@@ -23,6 +23,16 @@ TEST_CASE("a released report of tune is read back") {
   CHECK(serialise(deserialise<TuneResult>(serialise(result))) == serialise(result));
 }
 
+TEST_CASE("a released profile for an application opens whole, and is written back so") {
+  const Profile profile = parse_profile(released("profile-1-application.yaml"), "p.yaml");
+  for (const Profile& read : {profile, parse_profile(format_profile(profile), "p.yaml")}) {
+    const TunedApplication application = read.application.value_or(TunedApplication());
+    CHECK(std::tuple(application.program, application.hosts, application.runs) == std::tuple("lmp", "n[1-2]", 17U));
+    CHECK(application.main_calls.size() == 3);
+    CHECK(read.evidence.at("UCX_RNDV_THRESH").measured.confidence == 0.95);
+  }
+}
+
 TEST_CASE("released reports of pingpong are read back") {
   const auto sweep = read_result<SweepResult>(released("result-pingpong-1.json"));
   CHECK(sweep.conditions.mode == Mode::bandwidth);

@@ -78,7 +78,6 @@ TEST_CASE("the interval holds over all looks together, on noise with two modes")
       runner.launches.clear();
     }
 
-    INFO(false_gains << " and " << without_paying << " of " << runs);
     CHECK(false_gains <= looks.risk * runs);
     CHECK(without_paying > 1.5 * looks.risk * runs);
   }

@@ -90,6 +90,15 @@ std::string Journal::remember_text(const std::string& key, const std::function<s
   return entry.value;
 }
 
+std::size_t Journal::unused(const std::string& key_prefix) const {
+  std::size_t count = 0;
+  for (const auto& [key, entries] : saved_) {
+    count += key.starts_with(key_prefix) ? entries.size() : 0;
+  }
+
+  return count;
+}
+
 void Journal::discard() {
   std::error_code error;
   if (!path_.empty()) {

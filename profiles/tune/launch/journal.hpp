@@ -27,6 +27,8 @@ class Journal {
   [[nodiscard]] double clock() const { return clock_; }
   [[nodiscard]] std::uint64_t seed() const { return seed_; }
   [[nodiscard]] std::size_t replayed() const { return replayed_; }
+  /// How many saved records under such a key this run has not asked for: a larger budget changes its decisions.
+  [[nodiscard]] std::size_t unused(const std::string& key_prefix) const;
   /// After success.
   void discard();
 

@@ -33,21 +33,20 @@ void add_times(const RankReports& reports, Trace& trace) {
     by_rank[report.rank].in_mpi += 1e-9 * std::min(report.mpi_nanoseconds, report.nanoseconds);
   }
 
-  double longest_computing = 0;
-  double mean_in_mpi = 0;
+  // The other ranks wait for the one that computes longest, and no setting of MPI shortens that.
+  double longest_computing = -1;
   for (const auto& [rank, time] : by_rank) {
+    const double share = time.all > 0 ? time.in_mpi / time.all : 0;
     trace.seconds = std::max(trace.seconds, time.all);
-    longest_computing = std::max(longest_computing, time.all - time.in_mpi);
-    mean_in_mpi += time.in_mpi / static_cast<double>(by_rank.size());
+    trace.mpi_share += share / static_cast<double>(by_rank.size());
+    if (time.all - time.in_mpi > longest_computing) {
+      longest_computing = time.all - time.in_mpi;
+      trace.least_mpi_share = share;
+    }
   }
 
-  // The other ranks wait for the one that computes longest, and no setting of MPI shortens that.
-  constexpr double most_share = 0.999;
-  if (trace.seconds > 0) {
-    trace.mpi_share = mean_in_mpi / trace.seconds;
-    trace.least_mpi_share = std::min(most_share, 1 - longest_computing / trace.seconds);
-    trace.most_gain = 1 / (1 - trace.least_mpi_share);
-  }
+  constexpr double least_computing = 1e-3;
+  trace.most_gain = 1 / std::max(least_computing, 1 - trace.least_mpi_share);
 }
 
 bool is_elsewhere(int rank, const std::string& host, const HostsByRank& hosts) {
@@ -115,6 +114,23 @@ void add_calls(const RankReports& reports, const HostsByRank& hosts, Trace& trac
   sort_by_time(trace.sizes);
 }
 
+/// Receiving and waiting are the other half of a send.
+Strings heavy_calls_without_sizes(const Trace& trace) {
+  constexpr double least_share = 0.05;
+  Strings names;
+  for (const CallTotal& call : trace.calls) {
+    const Strings halves = {"MPI_Recv*", "MPI_Irecv", "MPI_Wait*", "MPI_Test*", "MPI_*robe"};
+    const bool is_half =
+        std::any_of(halves.begin(), halves.end(), [&](const auto& half) { return glob_matches(half, call.name); });
+    if (!is_half && call.seconds > least_share * trace.seconds &&
+        find_by(trace.sizes, &CallClass::name, call.name) == nullptr) {
+      names.push_back(call.name);
+    }
+  }
+
+  return names;
+}
+
 }  // namespace
 
 RankReport parse_rank_report(std::string_view text) {
@@ -166,6 +182,11 @@ TracedRun summarise_ranks(RankReports reports) {
   add_calls(reports, hosts, trace);
   for (const RankReport& report : reports) {
     add_peers(report, hosts, trace);
+  }
+
+  if (const Strings names = heavy_calls_without_sizes(trace); !names.empty()) {
+    run.gaps.emplace_back("what " + join(names) + " would gain",
+                          "such calls, and those between two groups of ranks, are not replayed");
   }
 
   return run;

@@ -9,6 +9,7 @@
 
 #include "libcore/base/environment.hpp"
 #include "libcore/base/units.hpp"
+#include "profiles/tune/launch/user_command.hpp"
 
 namespace ompitool {
 namespace {
@@ -74,20 +75,10 @@ std::string obstacle_in(const fs::path& program, bool must_mention_mpi) {
 }  // namespace
 
 std::string why_no_trace(const Strings& command) {
-  constexpr std::size_t most_words = 2000;
-  Strings words = command;
-  for (std::size_t index = 0; index < std::min(words.size(), most_words); ++index) {
-    const std::string word = words[index];
-    const bool is_in_command = index < command.size();
+  for (const auto& word : words_within(command)) {
     const auto program = find_program(word);
-    if (const std::string obstacle = program ? obstacle_in(*program, !is_in_command) : ""; !obstacle.empty()) {
+    if (std::string obstacle = program ? obstacle_in(*program, !has(command, word)) : ""; !obstacle.empty()) {
       return obstacle;
-    }
-
-    // The word may be a script, or the text of one after `sh -c`.
-    const std::string text = try_read(program.value_or(word), 64 * KiB).value_or(word);
-    for (const auto& inner : is_in_command && !has(text, '\0') ? split(text, " \t\r\n;&|()\"'") : Strings()) {
-      add_unique(words, inner);
     }
   }
 

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "libcore/base/process.hpp"
+#include "libcore/base/units.hpp"
 #include "libcore/mpis/known.hpp"
 
 namespace ompitool {
@@ -72,6 +73,13 @@ void UserCommand::require_left_alone(const std::string& variable) const {
   }
 }
 
+void UserCommand::require_launcher_of(const MpiInstallation& mpi) const {
+  if (launcher_ && (launcher_->kind != mpi.kind || launcher_->prefix() != mpi.prefix())) {
+    throw bad_input("--mpi is {}, but the command starts {}; leave out --mpi, or name the same one", mpi.title(),
+                    launcher_->title());
+  }
+}
+
 Command UserCommand::with(const Config& settings, const MpiInstallation& mpi) const {
   Command command{arguments_, merged(current_environment(), settings)};
   const MpiInstallation& used = launcher_ ? *launcher_ : mpi;
@@ -103,16 +111,42 @@ double UserCommand::cost_in(const Outcome& outcome, double seconds) const {
   return higher_is_better_ ? 1 / cost : cost;
 }
 
-TuneRequest with_the_commands_launcher(TuneRequest request) {
-  if (request.command.empty() || !find_program(request.command[0])) {
-    return request;
+Strings words_within(const Strings& command) {
+  constexpr std::size_t most_words = 2000;
+  Strings words = command;
+  for (const auto& word : command) {
+    // Anything else that a word names may be a pipe, which reading would empty.
+    const fs::path path = find_program(word).value_or(word);
+    std::error_code error;
+    const std::string text = fs::is_regular_file(path, error) ? try_read(path, 64 * KiB).value_or("") : word;
+    for (const auto& line : has(text, '\0') ? Strings() : lines_of(text)) {
+      for (const auto& inner : split(line.substr(0, line.find('#')), " \t\r;&|()\"'")) {
+        if (words.size() < most_words) {
+          add_unique(words, inner);
+        }
+      }
+    }
   }
 
-  if (const auto launcher = as_launcher(request.command[0]); launcher && request.fleet.mpi.empty()) {
-    request.fleet.mpi = launcher->mpirun;
-  }
-  if (fs::path(request.command[0]).filename() == "srun" && request.fleet.launcher.empty()) {
-    request.fleet.launcher = "srun";
+  return words;
+}
+
+TuneRequest with_the_commands_launcher(TuneRequest request) {
+  for (const auto& word : words_within(request.command)) {
+    if (!find_program(word)) {
+      continue;
+    }
+
+    if (fs::path(word).filename() == "srun") {
+      request.fleet.launcher =
+          request.fleet.launcher.empty() && word == request.command[0] ? "srun" : request.fleet.launcher;
+      break;
+    }
+
+    if (const auto launcher = as_launcher(word)) {
+      request.fleet.mpi = request.fleet.mpi.empty() ? launcher->mpirun.string() : request.fleet.mpi;
+      break;
+    }
   }
 
   return request;

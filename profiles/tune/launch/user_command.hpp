@@ -18,6 +18,8 @@ class UserCommand {
 
   /// Refuses a variable to which the command's own options give a value: every trial of it would be the same.
   void require_left_alone(const std::string& variable) const;
+  /// Refuses an MPI that is not the one whose launcher the command starts with.
+  void require_launcher_of(const MpiInstallation& mpi) const;
   /// The command with these settings on every rank. Unless it names a launcher, it is taken to start `mpi`'s.
   [[nodiscard]] Command with(const Config& settings, const MpiInstallation& mpi) const;
   /// Throws Error, with the end of what it printed, unless it has ended well.
@@ -35,7 +37,9 @@ class UserCommand {
   bool higher_is_better_;
 };
 
-/// A command that starts with a launcher says which MPI it uses, or that srun starts it. Options beat that.
+/// The command's words, and then those of the scripts that they name or that follow `sh -c`.
+Strings words_within(const Strings& command);
+/// The first launcher among those words says which MPI it uses, or that srun starts it. Options beat that.
 TuneRequest with_the_commands_launcher(TuneRequest request);
 /// Those that its launcher's options name.
 Strings hosts_in_command(const Strings& command);

@@ -154,7 +154,7 @@ Climb climb(Search& search, const Config& base, const std::vector<Dimension>& di
   Climb state = options.start.value_or(Climb{base});
 
   // If the last look undoes every step, the first of them is ruled out, and the next best value gets its chance.
-  constexpr int most_attempts = 2;
+  constexpr int most_attempts = 3;
   for (int attempt = 0; attempt < most_attempts; ++attempt) {
     take_steps(search, state, base, dimensions, until, options);
     const bool has_climbed = !state.steps.empty();

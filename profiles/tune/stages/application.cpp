@@ -42,6 +42,7 @@ class ApplicationStage {
 
     const Placement placement{request_.hosts(), trace_.ranks};
     if (auto result = skipped_if_crowded(context_.name, context_.paths.of(placement))) {
+      result->findings.at(0).fix = "give the command fewer ranks or more hosts";
       return *result;
     }
 
@@ -155,10 +156,15 @@ class ApplicationStage {
     StageReport& report = result.report;
     if (winner != nullptr) {
       keep_rules(*winner, reached.overall, result);
-    } else if (replay.has_measured && !reached.out_of_time) {
+    } else if ((replay.has_measured || replay.out_of_time) && !reached.out_of_time) {
       report.outcome = replay.out_of_time ? StageOutcome::out_of_time : StageOutcome::defaults;
       report.reason.clear();
       result.not_checked.clear();
+    }
+
+    if (report.outcome == StageOutcome::nothing_to_try && !request_.stages.empty()) {
+      report.reason = "--only leaves out all that this application uses";
+      result.not_checked = {{"the application stage", report.reason}};
     }
 
     if (replay.out_of_time && !reached.out_of_time) {

@@ -161,15 +161,25 @@ class Replay {
     };
     const Finalist start = best_;
     Search search = search_for(name, share);
-    const Climb reached = climb(search, start.settings, dimensions, search.deadline(), {.complete = complete});
-
-    // The winner of the first race may be no better than the second. Where nothing was confirmed for want of time,
-    // the application can still judge the leaders.
     std::vector<Config> raced;
-    for (const Config& choice : dimensions[0]) {
-      raced.push_back(complete(merged(start.settings, choice)));
+    for (const Dimension& dimension : dimensions) {
+      for (const Config& choice : dimension) {
+        add_unique(raced, complete(merged(start.settings, choice)));
+      }
     }
 
+    // Where time is too short to confirm anything here, all of it goes to one race, and the application judges alone.
+    search.sample(start.settings, {raced[0]}, 1, search.deadline(), search.deadline());
+    const double launches = 2 * static_cast<double>(dimensions[0].size()) + the_rule.confirmation_launches();
+    Climb reached{.best = start.settings, .out_of_time = true};
+    if (search.affords(launches * search.seconds_for(start.settings), search.deadline())) {
+      reached = climb(search, start.settings, dimensions, search.deadline(), {.complete = complete});
+    } else {
+      search.progress().step(fmt::format("racing {} candidate(s)", raced.size()));
+      search.race(start.settings, raced, search.deadline(), 0);
+    }
+
+    // The winner of a race may be no better than the second.
     std::vector<Config> leaders = search.standings(start.settings, raced);
     leaders.resize(reached.steps.empty() && !reached.out_of_time ? 0 : std::min<std::size_t>(leaders.size(), 2));
     for (auto leader = leaders.rbegin(); leader != leaders.rend(); ++leader) {

@@ -124,7 +124,7 @@ void note_out_of_time(StageResult& result, const std::string& evidence, double s
   result.findings.push_back(
       {"tune.out-of-time", Severity::info,
        fmt::format("the {} stage could not try or confirm everything within the budget", result.report.name), evidence,
-       fmt::format("raise --budget by about {:.0f}s", 10 * std::ceil(seconds_needed / 10))});
+       fmt::format("raise --budget by about {:.0f}s", 10 * std::max(1.0, std::ceil(seconds_needed / 10)))});
 }
 
 StageResult result_of(const StageContext& context, Search& search, const Climb& climb,
