@@ -22,7 +22,7 @@ def test_lint_and_han_agree_on_its_rules_file(sh):
     sh.use(OPEN_MPI_5)
     sh(f"mpicc {SOURCE}/tests/support/ring.c -o ring")
     files = {
-        "1\nbcast\n1\nglobal_communicator\n1\n1\n2\n0 han\n4096 tuned\n": True, "1 7 1 2 1 1 1 0 3\n": True,
+        "1\nbcast\n1\nglobal_communicator\n1\n1\n2\n0 han\n4096 tuned\n": True, "1 7 1 2 1 1 1 0 3\n": False,
         "1\r\n7\r\n1\r\n0\r\n1\r\n1\r\n1\r\n0 basic [ 1024 ]\r\n": True, "1 bcast 1 2 1 4 1 0 tuned\n": False,
         "1 bcast 1 2 1 1 1 0 Tuned\n": False, "1 bcast 1 2 1 1 1 64 tuned\n": False, "2 bcast 1 2 1 1 1 0 tuned\n": False,
     }

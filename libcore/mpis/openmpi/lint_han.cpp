@@ -78,10 +78,11 @@ class HanReader {
   }
 
   /// The position in `names` of a word that is a name or a number.
-  std::size_t next_choice(const char* what, const Strings& names, bool takes_names) {
+  std::size_t next_choice(const char* what, const Strings& names, bool takes_names, bool takes_numbers = true) {
     const std::string word = next_word(what);
     const auto named = takes_names ? std::find(names.begin(), names.end(), word) : names.end();
-    const auto position = static_cast<std::size_t>(to_integer(word).value_or(named - names.begin()));
+    const auto position =
+        static_cast<std::size_t>(to_integer(takes_numbers ? word : "").value_or(named - names.begin()));
     if (position >= names.size()) {
       fail(fmt::format("'{}' is not {}", printable(word), what),
            takes_names ? "choose from " + join(names)
@@ -142,7 +143,7 @@ class HanReader {
       }
 
       previous = bytes;
-      const std::size_t component = next_choice("a component", han_components(), true);
+      const std::size_t component = next_choice("a component", han_components(), true, false);
       if (!failed_ && han_components()[component] == "han" && level != whole_communicator) {
         report("rules.unread", Severity::warning,
                "han cannot serve its own sub-communicators, so this rule is never used",

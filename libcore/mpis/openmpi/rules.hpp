@@ -36,7 +36,7 @@ std::string write_rules_files(const fs::path& path, const CollectiveRules& rules
 Findings lint_rules_file(std::string_view text, const std::string& path, const std::string& version);
 /// The same for han's file, which chooses a component for each call. The function above also recognises one.
 Findings lint_han_file(std::string_view text, const std::string& path, const std::string& version);
-/// Those that han's file can name, in the order of their numbers.
+/// Those that han's file can name.
 const Strings& han_components();
 /// The same for one rule of a profile.
 Findings lint_rule(const CollectiveRule& rule, const std::string& path, const std::string& version);
