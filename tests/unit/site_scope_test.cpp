@@ -89,6 +89,15 @@ TEST_CASE("a rule that would harm a larger job's communicator within a node is d
   }
 }
 
+TEST_CASE("rules whose confirmation fails say nothing for the defaults") {
+  SimulatedSite site({"n1", "n2", "n3", "n4"});
+  site.request.stages = {"coll"};
+  site.runner.cost = [](const Workload&, const Metric&, const Config& config) {
+    return config.contains("rules") ? 0.0 : value_or(config, "algorithm") == "2" ? 50.0 : 100.0;
+  };
+  CHECK(site.tune(300).stages.at(0).report.outcome == StageOutcome::no_candidate_ran);
+}
+
 TEST_CASE("a library that reads its choice at the start gets a rule for the sizes where an algorithm wins") {
   SimulatedSite site({"n1", "n2", "n3", "n4"});
   site.algorithms = std::make_unique<TwoAlgorithms>();

@@ -164,15 +164,19 @@ Trial JobRunner::launch(const Workload& workload, const Config& config, const Co
                       *mpi_.kind, variables_);
   }
 
-  end_job(*job, histories_[workload.name].endings[config], config == base);
+  end_job(*job, histories_[workload.name], config, base);
   return trial;
 }
 
-void JobRunner::end_job(Job& job, Endings& endings, bool is_base) const {
+void JobRunner::end_job(Job& job, History& history, const Config& config, const Config& base) const {
   constexpr int most_hangs = 5;
+  const bool is_base = config == base;
+  Endings& endings = history.endings[config];
   job.finish(is_base || mpi_.kind->may_hang_as_it_ends());
   ++(job.has_hung() ? endings.hung : endings.clean);
-  if (!is_base && endings.clean == 0 && endings.hung >= most_hangs) {
+
+  const Endings& usual = history.endings[base];
+  if (!is_base && endings.clean == 0 && endings.hung >= most_hangs && 2 * usual.hung < usual.clean) {
     throw unavailable("the MPI job hung as it ended, in each of {} launches", endings.hung);
   }
 }

@@ -49,8 +49,9 @@ class JobRunner final : public Runner {
   Trial attempt(const Workload& workload, const Config& config, const Config& base);
   /// One launch. `is_first` asks for the checks that one launch of a config needs.
   Trial launch(const Workload& workload, const Config& config, const Config& base, bool is_first, double timeout);
-  /// A hang at the end counts against a candidate, unless the MPI has that habit and the candidate ends well at times.
-  void end_job(Job& job, Endings& endings, bool is_base) const;
+  /// A hang at the end counts against a candidate, unless the MPI has that habit, and the candidate ends well at times
+  /// or the base often hangs too.
+  void end_job(Job& job, History& history, const Config& config, const Config& base) const;
   Trial launch_user_command(const Config& config, const Config& base, bool is_first, double timeout);
   Job& session(const Placement& placement);
   /// Ends the session first: an idle rank keeps a core busy.

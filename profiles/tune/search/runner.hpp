@@ -33,7 +33,7 @@ struct Inspection {
 
 struct Firing {
   /// One for each rule.
-  std::vector<bool> fired;
+  std::vector<bool> fired{};
   /// What the launch took.
   double seconds = 0;
   /// Otherwise a rule that was not seen to fire may fire all the same.

@@ -194,6 +194,12 @@ class CollectiveStage {
     result.report.outcome = !result.rules.empty() ? StageOutcome::improved
                             : !unfinished.empty() ? StageOutcome::out_of_time
                                                   : StageOutcome::defaults;
+    if (has_failed_) {
+      result.report.outcome = StageOutcome::no_candidate_ran;
+      result.not_checked.push_back({fmt::format("the winning algorithms on {} ranks", placement_.ranks),
+                                    "the job that was to confirm them failed"});
+    }
+
     if (unfinished.empty()) {
       return result;
     }
@@ -210,6 +216,8 @@ class CollectiveStage {
     // Past its share only for the fewest pairs that can decide, since other rank counts may follow.
     const double deadline = std::max(until, context_.budget.now() + launches_to_confirm_rules * seconds_for(proposals));
     const auto verdicts = compare(proposals, placement_, context_.name, {the_rule.least_rule_gain}, deadline, result);
+
+    has_failed_ = verdicts.at(0).outcome == Ruling::failed;
 
     std::vector<Proposal> winners;
     std::vector<Comparison> gains;
@@ -276,6 +284,7 @@ class CollectiveStage {
   Placement placement_;
   double launch_seconds_ = 0;
   bool bypasses_han_ = false;
+  bool has_failed_ = false;
   RaceResult race_;
 };
 
