@@ -74,7 +74,7 @@ def test_resume_loses_no_measurement(sh):
     assert len(sh.read("runs").split()) == report["conditions"]["launches"] + 1
 
 
-def test_a_real_gain_with_the_worker(sh, series):
+def test_a_real_gain_with_the_worker(sh):
     """Loopback TCP against shared memory: about 10x."""
     sh.write(".openmpi/mca-params.conf", "pml = ob1\nbtl = self,tcp\nbtl_tcp_if_include = lo\n")
     report = sh.json("tune -o p.yaml --sizes 8 --budget 200s --param 'btl=self,vader|self'")

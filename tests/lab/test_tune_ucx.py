@@ -3,11 +3,13 @@
 import pytest
 import yaml
 
-from support.harness import FORCE_UCX, MPICH_5, SOURCE
+from support.harness import FORCE_UCX, MPICH_5, OPEN_MPI_5, SOURCE
 
 
-def test_the_default_tune_searches_ucx_and_a_gain_reaches_every_rank(sh, series):
-    """A wrapper in the worker makes large messages slow unless the threshold is raised, far beyond any noise."""
+def test_the_default_tune_searches_ucx_and_a_gain_reaches_every_rank(sh):
+    """A wrapper in the worker makes large messages slow unless the threshold is raised, far beyond any noise.
+    On 4.1 every candidate must also be tried on the other path, which takes minutes; the benchmark tune-ucx runs that."""
+    sh.use(OPEN_MPI_5)
     sh.env.update(FORCE_UCX)
     sh(f"mpicc -O2 {SOURCE}/libcore/mpi/worker/*.c {SOURCE}/tests/support/slow_rendezvous.c -o worker")
     sh.lab("-n 2", """
@@ -19,10 +21,7 @@ def test_the_default_tune_searches_ucx_and_a_gain_reaches_every_rank(sh, series)
     value = yaml.safe_load(sh.read("p.yaml"))["env"]["UCX_RNDV_THRESH"]
     assert (stage["name"], stage["outcome"]) == ("ucx-shm", "improved") and "UCX_RNDV_THRESH" in stage["variables"]
     assert sh.read("seen").split() == [value, value]
-    if series == "5.0":
-        assert value.startswith("intra:") and value.endswith(",inter:auto")
-    else:
-        assert stage["other_path"]["where"] == "over TCP on this node" and stage["other_path"]["pairs"] >= 8
+    assert value.startswith("intra:") and value.endswith(",inter:auto")
 
 
 @pytest.mark.parametrize("launcher, within_node", [("/usr/bin/mpiexec.mpich", "ucx-shm"), (f"{MPICH_5}/bin/mpiexec", "shm")])
