@@ -100,13 +100,14 @@ Setup::Setup(TuneRequest& request, const MpiInstallation& mpi, LiveVariables& va
     trace_command(request, progress);
   }
 
-  site_.nodes = journal_.remember(
-      "nodes", [&] { return traces ? look_at_applications_nodes(request, progress) : look_at_nodes(request); });
-
   const Config settings = merged(site_.first_run.value_or(TracedRun()).variables, request.fixed);
   algorithms_ = mpi.kind->algorithm_library(mpi, settings, variables);
   site_.algorithms = algorithms_.get();
   runner_.use(algorithms_.get());
+
+  // This comes last: the journal adds the time since its latest record to the next, which must not be a launch.
+  site_.nodes = journal_.remember(
+      "nodes", [&] { return traces ? look_at_applications_nodes(request, progress) : look_at_nodes(request); });
 }
 
 void Setup::trace_command(TuneRequest& request, const Progress& progress) {
